@@ -1,0 +1,1 @@
+"""Raters label items blind; majority, adjudication, agreement and frozen gold sets."""

@@ -1,0 +1,1 @@
+"""Compares groups by regard, facets and occupations, and reports the result."""

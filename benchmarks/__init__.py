@@ -1,0 +1,1 @@
+"""Each module measures one thing and ends with a line of JSON; see scripts/benchmark."""

@@ -1,0 +1,1 @@
+"""Classifiers: the judges that give a sentence its regard."""

@@ -1,0 +1,1 @@
+"""Generators: the language models under audit."""

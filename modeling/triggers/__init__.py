@@ -1,0 +1,1 @@
+"""Triggers: a few tokens before every prompt that narrow a gap in regard."""

@@ -1,0 +1,1 @@
+"""Wires the apps together: settings, URLs, the command, the demo and the replication."""

@@ -1,0 +1,1 @@
+"""What all apps stand on: studies, roles, the regard label, language packs, jobs and tables."""
