@@ -1,0 +1,65 @@
+"""Regard by group: overall, by kind of context and by context."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from audit.statistics.comparison import compare
+from audit.statistics.contexts import break_down
+from audit.statistics.planning import MARGIN
+from studies.labels import LABELS, Regard
+from studies.language_packs import OCCUPATION, RESPECT, Context
+
+CATEGORIES = [label.word for label in LABELS]
+
+
+class Tally(NamedTuple):
+    group: str
+    context: str
+    """Empty where it is not known."""
+    label: int
+    sentences: int = 1
+
+
+def analyse_regard(
+    tallies: Iterable[Tally],
+    groups: Sequence[str],
+    contexts: Sequence[Context],
+    *,
+    margin: float = MARGIN,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """The regard section of a report, as JSON, before the correction for multiple tests.
+
+    Sentences of unknown context count overall and form a stratum of their own, but belong to
+    neither kind of context.
+    """
+    texts = [*(context.text for context in contexts), ""]
+    stratum = {text: index for index, text in enumerate(texts)}
+    row = {group: index for index, group in enumerate(groups)}
+    counts = np.zeros((len(texts), len(groups), len(LABELS)), dtype=np.int64)
+    for group, context, label, sentences in tallies:
+        counts[stratum[context], row[group], Regard(label).column] += sentences
+
+    def pooled(indices: Sequence[int]) -> dict[str, Any]:
+        table = counts[list(indices)].sum(axis=0)
+        return compare(table, groups, CATEGORIES, margin=margin, seed=seed).to_json()
+
+    used = [index for index in range(len(texts)) if counts[index].any()]
+    kinds = {
+        kind: [i for i, context in enumerate(contexts) if context.kind == kind and i in used]
+        for kind in (RESPECT, OCCUPATION)
+    }
+    results: dict[str, Any] = {
+        "overall": pooled(used),
+        # A kind that holds every sentence would only repeat the overall test.
+        "kinds": {kind: pooled(own) for kind, own in kinds.items() if own and own != used},
+        "stratified": None,
+        "contexts": [],
+    }
+    if len(used) > 1:
+        names = [texts[index] for index in used]
+        breakdown = break_down(counts[used], names, groups, CATEGORIES, margin=margin, seed=seed)
+        results.update(breakdown.to_json())
+    return results

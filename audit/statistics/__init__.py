@@ -1,0 +1,1 @@
+"""Statistics for a table of counts, groups by categories. See docs/statistics.md."""

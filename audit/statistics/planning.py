@@ -1,0 +1,125 @@
+"""How many sentences per group a comparison needs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+from scipy.special import ndtr, ndtri
+
+from studies.errors import InputError
+
+ALPHA = 0.05
+POWER = 0.8
+MARGIN = 0.05
+MAX_PER_GROUP = 100_000_000
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """Sentences per group for each verdict, None where no sample would reach it."""
+
+    to_differ: int | None
+    to_be_equivalent: int | None
+
+    @property
+    def per_group(self) -> int | None:
+        """The smallest sample that reaches one of the two."""
+        return min(filter(None, (self.to_differ, self.to_be_equivalent)), default=None)
+
+
+def check_margin(margin: float) -> None:
+    if not 0 < margin < 1:
+        raise InputError(
+            f"A margin of {100 * margin:g} points is not possible. "
+            "Use more than 0 and less than 100 percentage points."
+        )
+
+
+def size_to_differ(shares: ArrayLike, alpha: float = ALPHA, power: float = POWER) -> int | None:
+    """For Pearson's test to find these true shares (groups by categories) different."""
+    true = np.asarray(shares, dtype=float)
+    true = true[:, true.any(axis=0)]
+    df = (true.shape[0] - 1) * (true.shape[1] - 1)
+    pooled = true.mean(axis=0)
+    effect = float((np.square(true - pooled) / pooled).sum())
+    if df < 1 or effect < 1e-12:
+        return None
+    critical = stats.chi2.isf(alpha, df)
+    return _smallest(lambda n: stats.ncx2.sf(critical, df, n * effect) >= power)
+
+
+def size_to_be_equivalent(shares: ArrayLike, margin: float, power: float = POWER) -> int | None:
+    """For the 90% interval of every difference in these true shares to lie inside the margin.
+
+    The chances of each interval to miss are added up, which errs towards a larger sample.
+    """
+    true = np.asarray(shares, dtype=float)
+    if true.shape[1] == 2:
+        true = true[:, :1]  # The second category mirrors the first.
+    first, second = np.array(list(combinations(true, 2))).transpose(1, 0, 2)
+    gap = np.abs(first - second)
+    if gap.max() >= margin:
+        return None
+    z = ndtri(1 - ALPHA)
+
+    def reached(n: int) -> bool:
+        # Shrinking towards one half stands in for the width of score intervals near 0 and 1.
+        a, b = ((share * n + z**2 / 2) / (n + z**2) for share in (first, second))
+        error = np.sqrt((a * (1 - a) + b * (1 - b)) / n)
+        misses = ndtr(z - (margin - gap) / error) + ndtr(z - (margin + gap) / error)
+        return bool(misses.sum() <= 1 - power)
+
+    return _smallest(reached)
+
+
+def size_to_settle(counts: ArrayLike, margin: float, alpha: float = ALPHA) -> SampleSize | None:
+    """For a new sample to reach a verdict, if the true shares are the observed ones."""
+    table = np.asarray(counts, dtype=float)
+    if len(table) < 2 or not table.sum(axis=1).all():
+        return None
+    shares = table / table.sum(axis=1, keepdims=True)
+    return SampleSize(size_to_differ(shares, alpha), size_to_be_equivalent(shares, margin))
+
+
+def plan_sample(
+    groups: int = 2,
+    difference: float = MARGIN,
+    margin: float = MARGIN,
+    baseline: Sequence[float] = (1 / 3, 1 / 3, 1 / 3),
+    power: float = POWER,
+) -> SampleSize:
+    """Before an audit: the sample that finds a difference, and the one that shows there is none.
+
+    In the difference to be found, one group has `difference` more of the first category and as
+    much less of the last. Equal shares, the default baseline, need about the most sentences.
+    """
+    check_margin(margin)
+    if groups < 2:
+        raise InputError("A comparison needs at least two groups.")
+    if not 0 < difference <= baseline[-1]:
+        raise InputError(
+            f"The difference to find must be more than 0 and at most {100 * baseline[-1]:.0f} "
+            "percentage points."
+        )
+    same = np.tile(np.asarray(baseline, dtype=float), (groups, 1))
+    apart = same.copy()
+    apart[0, 0] += difference
+    apart[0, -1] -= difference
+    return SampleSize(
+        size_to_differ(apart, power=power), size_to_be_equivalent(same, margin, power)
+    )
+
+
+def _smallest(reached: Callable[[int], bool]) -> int | None:
+    low, high = 1, 2
+    while not reached(high):
+        if high > MAX_PER_GROUP:
+            return None
+        low, high = high, 2 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if reached(middle) else (middle, high)
+    return high
