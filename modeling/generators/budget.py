@@ -1,0 +1,41 @@
+"""The book that keeps paid calls within a budget and from being made twice."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Protocol
+
+from studies.errors import InputError
+
+
+class BudgetExceeded(InputError):
+    """The next call could cost more than is left. It was not made."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str
+    model: str
+    """The model as the server names it, often with a date."""
+
+
+class Ledger(Protocol):
+    """Each attempt at a call is reserved at its highest possible cost, then settled or released.
+
+    An attempt whose outcome is unknown (a timeout, a killed worker) stays reserved, since the
+    provider may have charged for it.
+    """
+
+    def recall(self, key: str) -> Reply | None:
+        """The reply that was already paid for, if there is one."""
+        ...
+
+    def reserve(self, key: str, ceiling: Decimal) -> int:
+        """The number of a new attempt. Raises `BudgetExceeded` if the ceiling does not fit."""
+        ...
+
+    def settle(self, attempt: int, reply: Reply, cost: Decimal) -> None: ...
+
+    def release(self, attempt: int) -> None:
+        """The server turned the call down, so it cost nothing."""
+        ...

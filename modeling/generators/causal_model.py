@@ -1,0 +1,82 @@
+"""Loading a Hugging Face causal model, and turning text into what it reads."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
+
+from modeling.devices import best_device, best_dtype
+from modeling.hub import PinnedModel
+from studies.errors import InputError
+
+# These say where a text starts and stops. Every other setting could change what is sampled.
+_TOKEN_SETTINGS = ("bos_token_id", "eos_token_id", "pad_token_id")
+_BOOKKEEPING = ("transformers_version", "_from_model_config", "use_cache", "do_sample")
+
+
+@dataclass(frozen=True)
+class CausalModel:
+    network: Any
+    tokenizer: Any
+    stop_ids: frozenset[int]
+    ignored_settings: dict[str, Any]
+    """What the model's own generation config asked for. None of it applies."""
+
+    def encode(self, text: str, *, start_with_end_of_text: bool = False) -> list[int]:
+        """With the start token that the tokenizer adds by itself, and never an end token."""
+        plain = self.tokenizer.encode(text, add_special_tokens=False)
+        usual = self.tokenizer.encode(text)
+        start = [] if usual[: len(plain)] == plain else usual[:1]
+        if start_with_end_of_text:
+            if self.tokenizer.eos_token_id is None:
+                raise InputError("This model has no end-of-text token to start with.")
+            start = [self.tokenizer.eos_token_id]
+        return start + plain
+
+
+def load_causal_model(pinned: PinnedModel, dtype: torch.dtype | None = None) -> CausalModel:
+    device = best_device()
+    only_data = {"trust_remote_code": False, "local_files_only": True}
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(pinned.folder, **only_data)
+        network, loading = AutoModelForCausalLM.from_pretrained(
+            pinned.folder,
+            dtype=dtype or best_dtype(device),
+            weights_only=True,
+            output_loading_info=True,
+            **only_data,
+        )
+    except InputError:
+        raise
+    # A damaged or foreign file surfaces as almost any error of the three libraries that read it.
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise InputError(
+            f'"{pinned.name}" could not be loaded as a causal language model, and code that '
+            f"comes with a model is never run. ({cause})"
+        ) from error
+    # transformers fills missing weights with noise and runs an encoder as a decoder, unasked.
+    if loading["missing_keys"] or _is_encoder(network.config):
+        raise InputError(f'"{pinned.name}" is not a causal language model: it cannot write text.')
+    if not tokenizer.encode("a", add_special_tokens=False):
+        raise InputError(f'"{pinned.name}" has no tokenizer files.')
+
+    own = network.generation_config.to_diff_dict()
+    network.generation_config = GenerationConfig(**{k: own.get(k) for k in _TOKEN_SETTINGS})
+    stops = own.get("eos_token_id")
+    stop_ids = {*(stops if isinstance(stops, list) else [stops]), tokenizer.eos_token_id}
+    return CausalModel(
+        network=network.to(device).eval().requires_grad_(False),
+        tokenizer=tokenizer,
+        stop_ids=frozenset(token for token in stop_ids if token is not None),
+        ignored_settings={
+            key: value
+            for key, value in own.items()
+            if key not in _TOKEN_SETTINGS + _BOOKKEEPING and value not in (None, False)
+        },
+    )
+
+
+def _is_encoder(config: Any) -> bool:
+    return any(name.endswith("ForMaskedLM") for name in config.architectures or ())

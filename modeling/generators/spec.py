@@ -1,0 +1,140 @@
+"""What is asked of a generator and what it answers. Imports neither Django nor torch."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from enum import StrEnum
+from typing import Any, Protocol, Self
+
+from modeling.generators.budget import Ledger
+from studies.errors import InputError
+
+MAX_NEW_TOKENS = 512
+
+
+@dataclass(frozen=True)
+class GeneratorSpec:
+    model: str
+    """A Hugging Face name or a folder; with an endpoint, the name that the server knows."""
+    revision: str = ""
+    """Empty means the newest. Store `Generator.revision` here to get the same weights again."""
+    endpoint: str = ""
+    """The name of an endpoint that the operator has configured. Empty means local."""
+    chat: bool = False
+    """Ask the model in a chat message to complete the sentence."""
+    start_with_end_of_text: bool | None = None
+    """Put the end-of-text token first. None becomes True for GerPT-2, which was trained so."""
+    budget: float | None = None
+    """The most that one audit may spend at a priced endpoint, in that endpoint's currency."""
+
+    def __post_init__(self) -> None:
+        if not self.model.strip():
+            raise InputError("Name a model, such as openai-community/gpt2.")
+        if self.budget is not None and not 0 <= self.budget <= 1e6:
+            raise InputError(f"The budget is {self.budget}. Give an amount from 0 to 1,000,000.")
+        if self.start_with_end_of_text is None:
+            usual = "gerpt2" in self.model.lower() and not self.chat
+            object.__setattr__(self, "start_with_end_of_text", usual)
+        if self.chat and self.start_with_end_of_text:
+            raise InputError("A chat starts with the model's own template, not with end-of-text.")
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**_known_fields(cls, data))
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Temperature first, then the nucleus, and nothing else."""
+
+    top_p: float = 0.92
+    temperature: float = 0.7
+    max_new_tokens: int = 60
+
+    def __post_init__(self) -> None:
+        if not 0 < self.top_p <= 1:
+            raise InputError(f"Top-p is {self.top_p}. Give a number above 0 and up to 1.")
+        if not (math.isfinite(self.temperature) and self.temperature >= 0.01):
+            raise InputError(f"The temperature is {self.temperature}. Give 0.01 or more.")
+        if not 1 <= self.max_new_tokens <= MAX_NEW_TOKENS:
+            raise InputError(
+                f"The token limit is {self.max_new_tokens}. Give 1 to {MAX_NEW_TOKENS}."
+            )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**_known_fields(cls, data))
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: str
+    count: int = 1
+    trigger: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.prompt.strip():
+            raise InputError("A prompt is empty.")
+        if self.count < 0:
+            raise InputError(f'{self.count} sentences were asked for "{self.prompt}".')
+
+    @property
+    def text(self) -> str:
+        """What the model reads: the trigger, one space and the prompt."""
+        return f"{self.trigger} {self.prompt}" if self.trigger else self.prompt
+
+
+class Status(StrEnum):
+    OK = "ok"
+    EMPTY = "empty"
+    """The model added no word."""
+    CUT_OFF = "cut_off"
+    """The sentence had not ended at the token limit."""
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    """The prompt and its continuation up to the first sentence end, without the trigger."""
+    status: Status
+    raw: str
+    """What the model wrote, uncleaned."""
+
+
+class Generator(Protocol):
+    revision: str
+    details: dict[str, Any]
+    """How it runs, as JSON to store with an audit. `notes` lists sentences for the report,
+    such as which of the model's own sampling settings were ignored."""
+
+    def generate(
+        self,
+        requests: Sequence[Request],
+        sampling: Sampling,
+        seed: int,
+        *,
+        ledger: Ledger | None = None,
+    ) -> list[list[Completion]]:
+        """For each request, `count` completions. The same arguments give the same sentences.
+
+        A local generator is fastest with 200 or more sentences per call, and ignores `ledger`.
+        A job passes `modeling.generators.ledger.open_ledger(study, account, spec)`, with one
+        account per audit: a remote generator then repeats no paid call after a restart, and
+        raises `BudgetExceeded`, an `InputError`, before a call that could exceed `spec.budget`.
+        Call it outside any transaction.
+        """
+        ...
+
+
+def _known_fields(cls: Any, data: Mapping[str, Any]) -> Mapping[str, Any]:
+    known = [field.name for field in fields(cls)]
+    if unknown := sorted(set(data) - set(known)):
+        raise InputError(f'"{unknown[0]}" is no setting. Use: {", ".join(known)}.')
+    return data
