@@ -1,0 +1,79 @@
+"""From bytes to text, in the encodings that Excel, SoSci Survey and R write."""
+
+import codecs
+import re
+
+from studies.errors import InputError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32", "UTF-32"),
+    (codecs.BOM_UTF32_BE, "utf-32", "UTF-32"),
+    (codecs.BOM_UTF16_LE, "utf-16", "UTF-16"),
+    (codecs.BOM_UTF16_BE, "utf-16", "UTF-16"),
+    (codecs.BOM_UTF8, "utf-8-sig", "UTF-8"),
+)
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+    b"%PDF": "a PDF",
+    b"\x1f\x8b": "a gzip archive",
+    b"PAR1": "a Parquet file",
+    b"$FL2": "an SPSS file",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+# Excel's "CSV", "CSV (Macintosh)" and "CSV (MS-DOS)". Each puts the umlauts at other bytes.
+_LEGACY = {"cp1252": "Windows-1252", "mac_roman": "Mac Roman", "cp850": "DOS 850"}
+_USUAL = dict.fromkeys("äöüß", 3) | dict.fromkeys("ÄÖÜéèàç", 2) | dict.fromkeys("„“”’‘–…€", 2)
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]")
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){4}")
+_SAVE_AS = 'Save it as "CSV UTF-8" or as xlsx.'
+
+
+def decode(data: bytes, name: str) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    for mark, what in _OTHER_FORMATS.items():
+        if data.startswith(mark):
+            raise InputError(f"{name} is {what}, which cannot be read. {_SAVE_AS}")
+    for mark, codec, title in _MARKS:
+        if data.startswith(mark):
+            return _strictly(data, codec, title, name), title
+    start = data[:4096]
+    for codec, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
+        if start[high::2].count(0) > len(start) / 8 + 4 * start[low::2].count(0):
+            return _strictly(data, codec, "UTF-16", name), "UTF-16"
+    if len(_CONTROL.findall(start)) > max(8, len(start) / 20):
+        raise InputError(f"{name} is not a table: it holds binary data. {_SAVE_AS}")
+    try:
+        return data.decode("utf-8"), "UTF-8"
+    except UnicodeDecodeError as error:
+        foreign = _OTHER_SCRIPT.search(data)
+        if foreign or _UTF8_LETTER.search(data):
+            line = data.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{name}, row {line}: the text is in an unknown encoding, or in a mix of "
+                f"encodings. {_SAVE_AS}"
+            ) from None
+    codec = max(_LEGACY, key=lambda codec: _plausibility(data, codec))
+    return _strictly(data, codec, _LEGACY[codec], name), _LEGACY[codec]
+
+
+def _plausibility(data: bytes, codec: str) -> float:
+    """How much the bytes above ASCII look like German or English when read in this encoding."""
+    text = data[:1_000_000].decode(codec, errors="replace")
+    score = sum(weight * text.count(letter) for letter, weight in _USUAL.items())
+    # Windows' ä, ö and ü are quotation marks and accents elsewhere, and the other way round:
+    # an opening mark or a capital does not stand inside a word.
+    score -= 4 * len(re.findall(r"[a-z][„“”ÄÖÜ][a-z]|\ufffd", text))
+    return score * (1.6 if codec == "cp1252" else 1)
+
+
+def _strictly(data: bytes, codec: str, title: str, name: str) -> str:
+    try:
+        return data.decode(codec)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(codec, errors="ignore").count("\n") + 1
+        raise InputError(
+            f"{name}, row {line}: the text is not valid {title}. The file may be cut off, or "
+            f"mix encodings. {_SAVE_AS}"
+        ) from None
