@@ -1,0 +1,3 @@
+from regardlab.cli import main
+
+main()

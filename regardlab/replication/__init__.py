@@ -1,0 +1,1 @@
+"""Replicates the thesis from its published data."""

@@ -1,0 +1,118 @@
+"""Settings. The defaults are safe and suit a laptop; the environment changes them."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+
+from regardlab import environment
+
+django_stubs_ext.monkeypatch()  # Lets annotations such as ModelAdmin[Study] be evaluated.
+
+PACKAGE = Path(__file__).resolve().parent
+REGARDLAB_HOME = environment.data_folder()
+REGARDLAB_URL = os.environ.get("REGARDLAB_URL", "http://127.0.0.1:8000").rstrip("/")
+JOB_STALE_SECONDS = float(os.environ.get("REGARDLAB_JOB_STALE_SECONDS", "60"))
+
+SECRET_KEY = environment.secret_key(REGARDLAB_HOME)
+DEBUG = os.environ.get("REGARDLAB_DEBUG") == "1"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(REGARDLAB_URL).hostname or ""]
+CSRF_TRUSTED_ORIGINS = [REGARDLAB_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = REGARDLAB_URL.startswith("https:")
+
+INSTALLED_APPS = [
+    "regardlab",
+    "audit",
+    "modeling",
+    "annotation",
+    "surveys",
+    "studies",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "regardlab.urls"
+WSGI_APPLICATION = "regardlab.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The wheel carries the checkout's templates inside the package.
+        "DIRS": [
+            PACKAGE / "templates"
+            if (PACKAGE / "templates").is_dir()
+            else PACKAGE.parent / "templates"
+        ],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+DATABASES = {"default": environment.database(REGARDLAB_HOME)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+MEDIA_ROOT = REGARDLAB_HOME / "files"  # Never served directly: a view checks who is asking.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+AUTH_USER_MODEL = "studies.User"
+AUTHENTICATION_BACKENDS = [
+    "django.contrib.auth.backends.ModelBackend",
+    "sesame.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+SESAME_MAX_AGE = 24 * 60 * 60
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "studies:list"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("de", "Deutsch")]
+TIME_ZONE = "UTC"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "studies.api_errors.handle",
+    "PAGE_SIZE": 100,
+}
+SPECTACULAR_SETTINGS = {"TITLE": "Regardlab", "VERSION": "1"}
+
+# No access log and no record of client errors: both would hold participants' addresses or links.
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,105 @@
+"""The base of every `regardlab` command."""
+
+import json
+import sys
+import time
+from argparse import ArgumentParser
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from studies.errors import InputError
+from studies.models import Study
+
+LOGGED_PROGRESS_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Output:
+    data: dict[str, Any]
+    """Printed with --json. NaN is refused: an undefined figure is None."""
+    text: str
+    exit_code: int = 0
+
+
+class Command(BaseCommand):
+    """Subclasses define `help`, `arguments` and `run`."""
+
+    needs_database = True
+    """False for a command that works on files alone."""
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+    _progress_at = 0.0
+    _progress_topic = ""
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        pass
+
+    def run(self, **options: Any) -> Output | None:
+        raise NotImplementedError
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.prog = parser.prog.replace("_", "-")
+        self.arguments(parser)
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.as_json = options["json"]
+        try:
+            if self.needs_database:
+                self._prepare_database()
+            output = self.run(**options)
+        except InputError as error:
+            if not getattr(self, "_called_from_command_line", False):
+                raise CommandError(str(error)) from error
+            self.stderr.write(str(error))
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(130)
+        if output:
+            self.print(output)
+            if output.exit_code:
+                sys.exit(output.exit_code)
+
+    def print(self, output: Output) -> None:
+        as_json = json.dumps(output.data, ensure_ascii=False, allow_nan=False, indent=2)
+        self.stdout.write(as_json if self.as_json else output.text)
+        self.stdout.flush()
+
+    def progress(self, line: str) -> None:
+        """Tell what is going on, on standard error. Of lines that only count up, few are shown."""
+        topic = "".join(character for character in line if not character.isdigit())
+        is_due = time.monotonic() - self._progress_at >= LOGGED_PROGRESS_SECONDS
+        if is_due or topic != self._progress_topic:
+            self._progress_at, self._progress_topic = time.monotonic(), topic
+            self.stderr.write(line, style_func=str)
+
+    def _prepare_database(self) -> None:
+        """Bring SQLite up to date. A shared database is migrated by its operator, on purpose."""
+        try:
+            executor = MigrationExecutor(connection)
+        except OperationalError as error:
+            raise InputError(f"The database cannot be opened: {error}".strip()) from error
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return
+        if connection.vendor != "sqlite":
+            raise InputError("The database is not up to date. Run `regardlab migrate`.")
+        self.progress(f"Setting up the database in {settings.REGARDLAB_HOME}")
+        with FileLock(settings.REGARDLAB_HOME / "setup.lock"):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def find_study(slug: str) -> Study:
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True))
+    hint = f"Use one of: {known}." if known else "`regardlab replicate` makes a first one."
+    raise InputError(f'There is no study "{slug}". {hint}')

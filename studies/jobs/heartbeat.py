@@ -1,0 +1,31 @@
+"""Calls a function at intervals on a thread of its own, whatever the main work is doing."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def beating(beat: Callable[[], object]) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def loop() -> None:
+        while not stopped.wait(settings.JOB_STALE_SECONDS / 6):
+            try:
+                beat()
+            except Exception as error:  # The database may be restarting; the next beat can tell.
+                logger.warning("A heartbeat failed: %s", error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=loop, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()

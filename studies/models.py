@@ -1,0 +1,165 @@
+"""Users, studies, their members, and the jobs that run for them."""
+
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser, AnonymousUser
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from studies.language_packs import LanguagePack
+
+
+class User(AbstractUser):
+    """A researcher or a rater. Participants have no account."""
+
+
+class Role(models.TextChoices):
+    OWNER = "owner"
+    RESEARCHER = "researcher"
+    RATER = "rater"
+
+
+RESEARCH_ROLES = (Role.OWNER, Role.RESEARCHER)
+
+
+class StudyQuerySet(models.QuerySet["Study"]):
+    def open_to(
+        self, user: User | AnonymousUser, roles: tuple[Role, ...] = RESEARCH_ROLES
+    ) -> "StudyQuerySet":
+        """The studies in which the user has one of the roles. Being a superuser opens none."""
+        if not user.is_authenticated:
+            return self.none()
+        return self.filter(memberships__user=user, memberships__role__in=roles)
+
+
+class Study(models.Model):
+    slug = models.SlugField(unique=True, max_length=60)
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    pack_sections = models.JSONField(help_text="The study's own copy of its language pack.")
+    is_example = models.BooleanField(
+        default=False, help_text="Its sentences are model-written and model-labelled."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = StudyQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:home", args=[self.slug])
+
+    @cached_property
+    def pack(self) -> LanguagePack:
+        return LanguagePack.from_sections(self.pack_sections)
+
+
+class Membership(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("study", "user", name="one_role_per_study")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role}"
+
+
+class Job(models.Model):
+    """Background work. This row is the truth about it; the queue only wakes a worker."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        WAITING = "waiting"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING, State.WAITING)
+    STOPPED = (State.FAILED, State.CANCELLED)
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    title = models.CharField(max_length=300)
+    handler = models.CharField(max_length=200, help_text="The dotted path of a function.")
+    arguments = models.JSONField(default=dict)
+    url = models.CharField(max_length=300, blank=True, help_text="The page of the result.")
+    urgent = models.BooleanField(default=False, help_text="Short, and someone waits for it.")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="steps")
+    key = models.CharField(max_length=100, blank=True, help_text="Names a step in its parent.")
+    awaits = models.ManyToManyField("self", symmetrical=False, related_name="awaited_by")
+
+    state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    message = models.TextField(blank=True)
+    checkpoint = models.JSONField(default=dict)
+    result = models.JSONField(null=True, blank=True)
+    error = models.TextField(blank=True)
+    lease = models.UUIDField(null=True, blank=True, help_text="Held by the run that may write.")
+    heartbeat = models.DateTimeField(null=True, blank=True)
+    crashes = models.PositiveSmallIntegerField(default=0)
+
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["parent", "key"], condition=~models.Q(key=""), name="one_step_per_key"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:job", args=[self.study.slug, self.pk])
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.state in self.STOPPED
+
+    def progress(self) -> tuple[int, int, str]:
+        """Done, total and what is going on. A waiting job reports on what it waits for."""
+        if self.state != self.State.WAITING:
+            return self.done, self.total, self.message
+        awaited: dict[str, Any] = self.awaits.aggregate(
+            total=models.Count("pk"), done=models.Count("pk", filter=models.Q(state="done"))
+        )
+        current = self.awaits.filter(state__in=self.ACTIVE).order_by("pk").first()
+        if current and awaited["total"] - awaited["done"] == 1 and not current.key:
+            done, total, message = current.progress()
+            return done, total, f"{current.title}: {message}" if message else current.title
+        return awaited["done"], awaited["total"], self.message
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        limit = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
+        return self.filter(heartbeat__gte=limit)
+
+
+class Worker(models.Model):
+    """A worker process, so that a page can say when none is running."""
+
+    heartbeat = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Worker {self.pk}"

@@ -1,0 +1,69 @@
+"""A real Chromium, for pages served by pytest-django's `live_server`."""
+
+import os
+import shutil
+
+import pytest
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 900}}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
+    # Playwright runs an event loop in this thread, which Django takes for asynchronous code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture
+def new_page(browser, live_server, settings):
+    """Opens a page with cookies of its own: `new_page(user, **PHONE)`. Script errors fail."""
+    from studies.accounts import sign_in_link
+
+    settings.REGARDLAB_URL = live_server.url
+    contexts, errors = [], []
+
+    def open_page(user=None, **options):
+        contexts.append(browser.new_context(base_url=live_server.url, **(DESKTOP | options)))
+        page = contexts[-1].new_page()
+        page.on("pageerror", errors.append)
+        if user:
+            page.goto(sign_in_link(user))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def axe():
+    """Asserts that axe-core finds no serious violation, and that nothing overflows sideways."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    def check(page):
+        violations = Axe().run(page).response["violations"]
+        serious = {
+            violation["id"]: [node["html"] for node in violation["nodes"]]
+            for violation in violations
+            if violation["impact"] in ("serious", "critical")
+        }
+        assert not serious, page.url
+        width = page.evaluate("document.documentElement.scrollWidth")
+        assert width <= page.viewport_size["width"], page.url
+
+    return check

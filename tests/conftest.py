@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+pytest_plugins = [
+    "tests.browser",
+    "tests.modeling.causal_fixtures",
+    "tests.processes",
+]
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_files(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture(scope="session")
+def thesis():
+    folder = Path(__file__).parents[2] / "shared" / "thesis"
+    if not folder.is_dir():
+        pytest.skip("The thesis data is not in ../shared/thesis.")
+    return folder
+
+
+@pytest.fixture
+def researcher(django_user_model):
+    return django_user_model.objects.create_user("lead", is_staff=True)
+
+
+@pytest.fixture
+def study(researcher):
+    from studies.creating import create_study
+
+    return create_study("Studie", "de", researcher)
+
+
+@pytest.fixture
+def english_study(researcher):
+    from studies.creating import create_study
+
+    return create_study("Study", "en", researcher)
+
+
+@pytest.fixture
+def signed_in(client, researcher):
+    """A test client of the studies' owner."""
+    client.force_login(researcher)
+    return client

@@ -1,0 +1,49 @@
+"""Real processes on the test database. A test that uses one needs `transactional_db`."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "The condition never came true."
+        time.sleep(0.05)
+    return result
+
+
+@pytest.fixture
+def process_environment(transactional_db, settings):
+    from django.db import connection
+
+    name = connection.settings_dict["NAME"]
+    server = os.environ["DATABASE_URL"].rpartition("/")[0]
+    settings.MEDIA_ROOT = settings.REGARDLAB_HOME / "files"
+    return os.environ | {
+        "DJANGO_SETTINGS_MODULE": "regardlab.settings",
+        "DATABASE_URL": f"{server}/{name}" if server else f"sqlite:///{name}",
+        "REGARDLAB_JOB_STALE_SECONDS": "6",
+    }
+
+
+@pytest.fixture
+def start_worker(process_environment):
+    """Starts a huey worker and returns its Popen. Keywords become environment variables."""
+    workers = []
+
+    def start(**variables):
+        command = [sys.executable, "-m", "regardlab", "worker"]
+        workers.append(subprocess.Popen(command, cwd=ROOT, env=process_environment | variables))
+        return workers[-1]
+
+    yield start
+    for worker in workers:
+        worker.kill()
+        worker.wait()

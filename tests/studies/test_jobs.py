@@ -1,0 +1,118 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from studies import jobs
+from studies.errors import InputError
+from studies.jobs.control import recover_stale
+from studies.jobs.queue import huey
+from studies.jobs.running import run_job
+from studies.models import Job, Worker
+from tests.processes import wait_until
+
+pytestmark = pytest.mark.both_databases
+
+
+def enqueue(study, name, **arguments):
+    return jobs.enqueue(study, f"tests.studies.handlers.{name}", arguments, title=name)
+
+
+def fresh(job):
+    return Job.objects.get(pk=job.pk)
+
+
+def test_a_job_keeps_its_result_and_does_not_run_twice(study):
+    job = jobs.follow(enqueue(study, "add", a=2, b=3))
+    Job.objects.update(arguments={"a": 0, "b": 0})
+    run_job(job.pk)
+    assert (fresh(job).state, fresh(job).result) == ("done", 5)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("refuse", "Too few sentences."), ("crash", "KeyError: 'bug'")]
+)
+def test_a_failed_job_says_why(study, name, reason):
+    job = enqueue(study, name)
+    with pytest.raises(InputError):
+        jobs.follow(job)
+    assert (job.state, job.error) == ("failed", reason)
+
+
+def test_a_job_waits_for_another_and_for_its_steps(study):
+    assert jobs.follow(enqueue(study, "pipeline")).result == 2 * (10 + 11)
+    assert Job.objects.count() == 4
+
+
+def test_a_failed_step_stops_the_rest_and_a_retry_keeps_finished_steps(study, tmp_path):
+    blocker = tmp_path / "blocker"
+    blocker.touch()
+    job = enqueue(study, "sum_in_steps", count=3, blocker=str(blocker))
+    with pytest.raises(InputError, match="Blocked"):
+        jobs.follow(job)
+    steps = list(job.steps.order_by("key"))
+    assert [step.state for step in steps] == ["done", "failed", "cancelled"]
+
+    blocker.unlink()
+    jobs.retry(job)
+    assert jobs.follow(job).result == 33
+    assert fresh(steps[0]).finished_at == steps[0].finished_at
+
+
+def test_cancelling_reaches_the_steps_of_steps(study):
+    job = enqueue(study, "pipeline")
+    run_job(job.pk)
+    run_job(job.steps.get().pk)
+    jobs.cancel(job)
+    assert list(Job.objects.values_list("state", flat=True)) == ["cancelled"] * 4
+
+
+def test_a_cancelled_run_writes_nothing(study):
+    job = enqueue(study, "cancel_itself")
+    run_job(job.pk)
+    assert fresh(job).state == "cancelled"
+    assert study.memberships.exists()
+
+
+def test_a_job_that_keeps_killing_its_worker_fails(study):
+    job = enqueue(study, "add", a=1, b=1)
+    states = []
+    for _ in range(3):
+        Job.objects.update(state="running", heartbeat=timezone.now() - timedelta(hours=1))
+        recover_stale()
+        states.append(fresh(job).state)
+    assert states == ["queued", "queued", "failed"]
+    assert "memory" in fresh(job).error
+
+
+def test_a_worker_finds_a_job_that_the_queue_lost(study, start_worker):
+    job = enqueue(study, "pipeline")
+    huey().flush()
+    start_worker()
+    wait_until(lambda: fresh(job).state == "done")
+    assert fresh(job).result == 42
+    assert Worker.objects.alive().count() == 1
+
+
+def test_a_job_resumes_from_its_checkpoint_after_its_worker_is_killed(
+    study, start_worker, tmp_path
+):
+    gate = tmp_path / "gate"
+    worker = start_worker()
+    job = enqueue(study, "count_slowly", gate=str(gate))
+    wait_until(lambda: fresh(job).done == 3)
+    worker.kill()
+    worker.wait()
+    Job.objects.update(checkpoint={"seen": ["kept"] * 3})
+    gate.touch()
+    start_worker()
+    wait_until(lambda: fresh(job).state == "done")
+    assert fresh(job).result == ["kept", "kept", "kept", 3, 4, 5]
+
+
+def test_a_job_is_cancelled_and_resumed_from_its_page(study, signed_in):
+    job = enqueue(study, "add", a=1, b=1)
+    url = job.get_absolute_url()
+    assert "No worker is running" in signed_in.get(url).text
+    assert "Resume" in signed_in.post(f"{url}cancel/", follow=True).text
+    assert signed_in.post(f"/api{url}retry/").json()["state"] == "queued"

@@ -1,0 +1,7 @@
+from studies import jobs
+from tests.world import SECRET
+
+
+def populate(world):
+    job = jobs.enqueue(world.study, "tests.studies.handlers.add", {"a": 1, "b": 2}, title=SECRET)
+    world.parameters |= {"study": world.study.slug, "job": job.pk}
