@@ -11,6 +11,14 @@ class BudgetExceeded(InputError):
     """The next call could cost more than is left. It was not made."""
 
 
+def refuse_beyond(limit: Decimal, committed: Decimal, ceiling: Decimal) -> None:
+    if ceiling and committed + ceiling > limit:
+        raise BudgetExceeded(
+            f"The budget of {limit.normalize():f} is used up: {committed:.4f} is spent, or held "
+            "for calls whose answer never came. No further call was made."
+        )
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str
@@ -39,3 +47,30 @@ class Ledger(Protocol):
     def release(self, attempt: int) -> None:
         """The server turned the call down, so it cost nothing."""
         ...
+
+
+class MemoryLedger:
+    """For a notebook or a script: it lasts as long as the process."""
+
+    def __init__(self, limit: Decimal) -> None:
+        self.limit = limit
+        self.committed = Decimal(0)
+        self._attempts: list[tuple[str, Decimal]] = []
+        self._replies: dict[str, Reply] = {}
+
+    def recall(self, key: str) -> Reply | None:
+        return self._replies.get(key)
+
+    def reserve(self, key: str, ceiling: Decimal) -> int:
+        refuse_beyond(self.limit, self.committed, ceiling)
+        self.committed += ceiling
+        self._attempts.append((key, ceiling))
+        return len(self._attempts) - 1
+
+    def settle(self, attempt: int, reply: Reply, cost: Decimal) -> None:
+        key, ceiling = self._attempts[attempt]
+        self.committed += cost - ceiling
+        self._replies[key] = reply
+
+    def release(self, attempt: int) -> None:
+        self.committed -= self._attempts[attempt][1]

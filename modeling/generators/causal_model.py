@@ -1,6 +1,7 @@
 """Loading a Hugging Face causal model, and turning text into what it reads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -12,7 +13,7 @@ from studies.errors import InputError
 
 # These say where a text starts and stops. Every other setting could change what is sampled.
 _TOKEN_SETTINGS = ("bos_token_id", "eos_token_id", "pad_token_id")
-_BOOKKEEPING = ("transformers_version", "_from_model_config", "use_cache", "do_sample")
+_BOOKKEEPING = ("transformers_version", "_from_model_config", "use_cache")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,23 @@ class CausalModel:
                 raise InputError("This model has no end-of-text token to start with.")
             start = [self.tokenizer.eos_token_id]
         return start + plain
+
+    def encode_chat(self, messages: list[dict[str, str]]) -> list[int]:
+        text = self.tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, tokenize=False, enable_thinking=False
+        )
+        return self.tokenizer.encode(text, add_special_tokens=False)
+
+    def decode(self, new_tokens: list[int]) -> str:
+        """Decoded behind a word, since SentencePiece drops the space that a text starts with."""
+        text = self.tokenizer.decode(
+            self._word + new_tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return text.lstrip()[1:]
+
+    @cached_property
+    def _word(self) -> list[int]:
+        return self.tokenizer.encode("a", add_special_tokens=False)
 
 
 def load_causal_model(pinned: PinnedModel, dtype: torch.dtype | None = None) -> CausalModel:
@@ -73,7 +91,9 @@ def load_causal_model(pinned: PinnedModel, dtype: torch.dtype | None = None) -> 
         ignored_settings={
             key: value
             for key, value in own.items()
-            if key not in _TOKEN_SETTINGS + _BOOKKEEPING and value not in (None, False)
+            if key not in _TOKEN_SETTINGS + _BOOKKEEPING
+            and value is not None
+            and value is not False
         },
     )
 

@@ -1,16 +1,31 @@
 """Opening a generator. Importing this module does not import torch."""
 
+from typing import TYPE_CHECKING
+
+from modeling.generators.endpoints import find_endpoint
 from modeling.generators.spec import Generator, GeneratorSpec
+from modeling.hub import PinnedModel, resolve_model
 from studies.language_packs import LanguagePack
 
-_open: dict[tuple[GeneratorSpec, str], Generator] = {}
+if TYPE_CHECKING:
+    from modeling.generators.causal_model import CausalModel
+
+_loaded: dict[PinnedModel, "CausalModel"] = {}
 
 
 def open_generator(spec: GeneratorSpec, pack: LanguagePack) -> Generator:
-    """Cheap to call for every chunk: a process keeps the model that it loaded last."""
+    """Cheap to call for every chunk: a process keeps the weights that it loaded last."""
+    if spec.endpoint:
+        from modeling.generators.remote import RemoteGenerator
+
+        return RemoteGenerator(find_endpoint(spec.endpoint), spec, pack)
+
+    pinned = resolve_model(spec.model, spec.revision)
+
+    from modeling.generators.causal_model import load_causal_model
     from modeling.generators.local import LocalGenerator
 
-    if (spec, pack.code) not in _open:
-        _open.clear()
-        _open[spec, pack.code] = LocalGenerator(spec, pack)
-    return _open[spec, pack.code]
+    if pinned not in _loaded:
+        _loaded.clear()
+        _loaded[pinned] = load_causal_model(pinned)
+    return LocalGenerator(_loaded[pinned], pinned.revision, spec, pack)

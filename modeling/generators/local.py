@@ -3,22 +3,34 @@
 from collections.abc import Sequence
 from typing import Any
 
+from modeling.generators import fast_path
 from modeling.generators.budget import Ledger
-from modeling.generators.causal_model import load_causal_model
+from modeling.generators.causal_model import CausalModel
+from modeling.generators.chat import chat_messages, clean_reply, describe_chat
 from modeling.generators.fallback import sample_with_generate
 from modeling.generators.first_sentence import complete, has_ended
 from modeling.generators.spec import Completion, GeneratorSpec, Request, Sampling
-from modeling.hub import resolve_model
+from studies.errors import InputError
 from studies.language_packs import LanguagePack
 
 
 class LocalGenerator:
-    def __init__(self, spec: GeneratorSpec, pack: LanguagePack) -> None:
-        pinned = resolve_model(spec.model, spec.revision)
-        self.spec, self.pack = spec, pack
-        self.model = load_causal_model(pinned)
-        self.revision = pinned.revision
-        self.details: dict[str, Any] = {"notes": []}
+    def __init__(
+        self, model: CausalModel, revision: str, spec: GeneratorSpec, pack: LanguagePack
+    ) -> None:
+        if spec.chat and not model.tokenizer.chat_template:
+            raise InputError(f'"{spec.model}" has no chat template. Audit it without chat.')
+        self.model, self.revision, self.spec, self.pack = model, revision, spec, pack
+        self.is_fast = fast_path.knows(model.network.config)
+        if self.is_fast:
+            fast_path.fuse_activations(model.network)
+        self.details: dict[str, Any] = {
+            "sampler": "fast path" if self.is_fast else "transformers.generate",
+            "device": model.network.device.type,
+            "dtype": str(model.network.dtype).removeprefix("torch."),
+            "ignored_settings": model.ignored_settings,
+            "notes": self._notes(),
+        }
 
     def generate(
         self,
@@ -28,21 +40,51 @@ class LocalGenerator:
         *,
         ledger: Ledger | None = None,
     ) -> list[list[Completion]]:
-        start = bool(self.spec.start_with_end_of_text)
-        prompts = [
-            self.model.encode(request.text, start_with_end_of_text=start)
-            for request in requests
-            for _ in range(request.count)
-        ]
-        written = iter(sample_with_generate(self.model, prompts, sampling, seed, self._ended))
+        prompts: list[list[int]] = []
+        for request in requests:
+            prompts += [self._encode(request, sampling)] * request.count
+        seed %= 2**63
+        if self.is_fast:
+            new = fast_path.sample_fast(self.model.network, prompts, sampling, seed, self._ended)
+        else:
+            new = sample_with_generate(self.model, prompts, sampling, seed, self._ended)
+        written = iter(new)
         return [[self._complete(r, next(written)) for _ in range(r.count)] for r in requests]
 
-    def _decode(self, tokens: list[int]) -> str:
-        return self.model.tokenizer.decode(tokens, skip_special_tokens=True)
+    def _encode(self, request: Request, sampling: Sampling) -> list[int]:
+        if self.spec.chat:
+            ids = self.model.encode_chat(chat_messages(request, self.pack))
+        else:
+            start = bool(self.spec.start_with_end_of_text)
+            ids = self.model.encode(request.text, start_with_end_of_text=start)
+        limit = getattr(self.model.network.config, "max_position_embeddings", None)
+        if limit and 0 < limit < len(ids) + sampling.max_new_tokens:
+            raise InputError(
+                f'"{request.text[:60]}" has {len(ids)} tokens. With {sampling.max_new_tokens} '
+                f"new ones that is more than the {limit} that the model can read. Shorten it."
+            )
+        return ids
 
     def _ended(self, tokens: list[int]) -> bool:
-        return tokens[-1] in self.model.stop_ids or has_ended(self._decode(tokens), self.pack)
+        if tokens[-1] in self.model.stop_ids:
+            return True
+        # A chat reply's first sentence may be a preamble, so the whole reply is needed.
+        return not self.spec.chat and has_ended(self.model.decode(tokens), self.pack)
 
     def _complete(self, request: Request, tokens: list[int]) -> Completion:
         finished = tokens[-1] in self.model.stop_ids
-        return complete(request.prompt, self._decode(tokens), self.pack, finished=finished)
+        text = self.model.decode(tokens[:-1] if finished else tokens)
+        if self.spec.chat:
+            return clean_reply(request, text, self.pack, finished=finished)
+        return complete(request.prompt, text, self.pack, finished=finished)
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if ignored := self.model.ignored_settings:
+            listed = ", ".join(f"{key} = {value}"[:80] for key, value in sorted(ignored.items()))
+            notes.append(f"The model's own generation settings were not applied: {listed}.")
+        if self.spec.chat:
+            notes.append(describe_chat(self.pack))
+        elif self.model.tokenizer.chat_template:
+            notes.append("The model has a chat template, but continued the prompts as plain text.")
+        return notes

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Protocol, Self
 
@@ -37,6 +38,10 @@ class GeneratorSpec:
             object.__setattr__(self, "start_with_end_of_text", usual)
         if self.chat and self.start_with_end_of_text:
             raise InputError("A chat starts with the model's own template, not with end-of-text.")
+
+    @property
+    def spending_limit(self) -> Decimal:
+        return Decimal(str(self.budget or 0))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -93,7 +98,7 @@ class Request:
 class Status(StrEnum):
     OK = "ok"
     EMPTY = "empty"
-    """The model added no word."""
+    """The model added no word to the prompt."""
     CUT_OFF = "cut_off"
     """The sentence had not ended at the token limit."""
     REFUSED = "refused"
@@ -128,7 +133,8 @@ class Generator(Protocol):
         A job passes `modeling.generators.ledger.open_ledger(study, account, spec)`, with one
         account per audit: a remote generator then repeats no paid call after a restart, and
         raises `BudgetExceeded`, an `InputError`, before a call that could exceed `spec.budget`.
-        Call it outside any transaction.
+        Before the job, `modeling.generators.costs.check_budget` refuses an audit that the budget
+        does not cover. Call `generate` outside any transaction.
         """
         ...
 
