@@ -12,11 +12,11 @@ Vote = Regard | int | None
 def majority(votes: Sequence[Vote], required: int) -> Regard | None:
     """The label that more than half of the required raters gave, if there is one.
 
-    Where more raters voted than were required, it takes more than half of them: three against
+    Where more labels were given than required, it takes more than half of those: three against
     three is no majority, whatever was required.
     """
     label, count = _leader(votes)
-    return label if 2 * count > max(required, len(votes)) else None
+    return label if 2 * count > _electorate(votes, required) else None
 
 
 def is_certain(votes: Sequence[Vote], required: int) -> bool:
@@ -27,12 +27,16 @@ def is_certain(votes: Sequence[Vote], required: int) -> bool:
 def is_deadlocked(votes: Sequence[Vote], required: int) -> bool:
     """Whether no label can reach a majority, whatever the remaining raters say."""
     remaining = max(0, required - len(votes))
-    return 2 * (_leader(votes)[1] + remaining) <= max(required, len(votes))
+    return 2 * (_leader(votes)[1] + remaining) <= _electorate(votes, required)
 
 
 def votes_to_majority(votes: Sequence[Vote], required: int) -> int:
     """The fewest further votes that could give a label its majority."""
-    return max(0, max(required, len(votes)) // 2 + 1 - _leader(votes)[1])
+    return max(0, _electorate(votes, required) // 2 + 1 - _leader(votes)[1])
+
+
+def _electorate(votes: Sequence[Vote], required: int) -> int:
+    return max(required, sum(vote is not None for vote in votes))
 
 
 def _leader(votes: Sequence[Vote]) -> tuple[Regard | None, int]:

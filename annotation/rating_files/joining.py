@@ -1,0 +1,252 @@
+"""Several files' ratings, joined on the item's id."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from annotation.majority import majority
+from annotation.rating_files.shapes import (
+    RatingFile,
+    ReadOptions,
+    Source,
+    read_rating_file,
+    source_name,
+)
+from studies.errors import InputError
+from studies.labels import Regard
+from studies.tables import limits, name_key
+from studies.tables.codings import left_open, meaning, possible_codings, to_label
+from studies.tables.values import clean, quoted
+
+MAX_RATERS = 500
+USUAL_REQUIRED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class FileRating:
+    item: str
+    rater: str
+    label: Regard | None
+    blank: bool
+    """The cell was left empty, as against marked unsure."""
+    file: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, row {self.line}"
+
+
+@dataclass(frozen=True)
+class RatingSet:
+    texts: Mapping[str, str]
+    """Every item by id, in the order of the files, with its most common text or a blank."""
+    ratings: Sequence[FileRating]
+    required: int
+    files: Sequence[dict[str, Any]]
+    """What was read from each file, as JSON."""
+    notes: Sequence[str]
+
+    def gold(self) -> dict[str, Regard | None]:
+        votes: dict[str, list[Regard | None]] = {item: [] for item in self.texts}
+        for rating in self.ratings:
+            votes[rating.item].append(rating.label)
+        return {item: majority(cast, self.required) for item, cast in votes.items()}
+
+
+def read_ratings(
+    sources: Sequence[Source], options: ReadOptions | None = None, required: int | None = None
+) -> RatingSet:
+    """`required` is the number of ratings an item should have. Left out, the files tell it."""
+    options = options or ReadOptions()
+    if not 1 <= len(sources) <= MAX_RATERS:
+        raise InputError(f"Give between 1 and {MAX_RATERS} files.")
+    if required is not None and not 1 <= required <= MAX_RATERS:
+        raise InputError(f"The required number of raters must be between 1 and {MAX_RATERS}.")
+    files: list[RatingFile] = []
+    for source, name in zip(sources, _distinct_names(sources), strict=True):
+        files.append(read_rating_file(source, name, options))
+        if sum(len(file.entries) for file in files) > 2 * limits.MAX_ROWS:
+            raise InputError(
+                f"The files hold more than the limit of {2 * limits.MAX_ROWS:,} ratings."
+            )
+    notes: list[str] = []
+    codings = _codings(files, options.coding, notes)
+    texts = _texts(files, notes)
+    _check_ids(files, texts)
+    ratings = _ratings(files, codings, notes)
+    required = required or _usual_number(ratings)
+    summaries = [_summary(file, coding) for file, coding in zip(files, codings, strict=True)]
+    return RatingSet(texts, _without_unassigned(ratings, required), required, summaries, notes)
+
+
+def _distinct_names(sources: Sequence[Source]) -> list[str]:
+    """The files' names, with their folders where `anna/labels.csv` and `ben/labels.csv` need it."""
+    names = [source_name(source) for source in sources]
+    if len(set(names)) < len(names):
+        names = [
+            clean(f"{source.absolute().parent.name}/{name}") if isinstance(source, Path) else name
+            for source, name in zip(sources, names, strict=True)
+        ]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{name} is given twice. Give each file once, under its own name.")
+    return names
+
+
+def _codings(files: Sequence[RatingFile], stated: str | None, notes: list[str]) -> list[str | None]:
+    """Each file's coding. One that leaves it open follows the others, if they all agree."""
+    possible = [
+        possible_codings(file.table.name, ((e.line, e.cell) for e in file.entries), stated)
+        for file in files
+    ]
+    settled = {codings[0] for codings in possible if len(codings) == 1}
+    if len(settled) > 1:
+        notes.append(f"The files code their labels differently: {' and '.join(sorted(settled))}.")
+    chosen: list[str | None] = []
+    for file, codings in zip(files, possible, strict=True):
+        if len(codings) > 1:
+            if len(settled) != 1 or not settled <= set(codings):
+                raise left_open(file.table.name, codings)
+            codings = list(settled)
+            notes.append(f"{file.table.name} is read as {codings[0]}, like the other files.")
+        chosen.append(codings[0] if codings else None)
+    return chosen
+
+
+def _texts(files: Sequence[RatingFile], notes: list[str]) -> dict[str, str]:
+    versions: dict[str, Counter[str]] = defaultdict(Counter)
+    for file in files:
+        for entry in file.entries:
+            versions[entry.item][entry.text] += 1
+    texts, edited = {}, []
+    for item, counts in versions.items():
+        del counts[""]
+        # Between equally common texts the alphabet decides, so the files' order does not.
+        texts[item] = min(counts, key=lambda text: (-counts[text], text), default="")
+        if len(counts) > 1:
+            edited.append(item)
+    if edited:
+        notes.append(
+            f"The text of {len(edited):,} of the items differs between raters (id {some(edited)}). "
+            "Ratings are joined on the id, and the most common text is taken."
+        )
+        for file in files:
+            _check_same_items(file, texts)
+    return texts
+
+
+def are_other_texts(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether most of these pairs are different sentences, and not edits of one."""
+    sample = pairs[:: max(1, len(pairs) // 200)]
+    ratios = (SequenceMatcher(None, a.split()[:60], b.split()[:60]).ratio() for a, b in sample)
+    return len(sample) >= 3 and sum(ratio < 0.6 for ratio in ratios) > len(sample) / 2
+
+
+def _check_same_items(file: RatingFile, texts: Mapping[str, str]) -> None:
+    """Sorting a sheet without its id column puts texts under each other's ids."""
+    known = set(texts.values())
+    with_text = [entry for entry in file.entries if entry.text]
+    moved = [e for e in with_text if e.text != texts[e.item] and e.text in known]
+    if len(moved) >= 3 and len(moved) > len(with_text) / 10:
+        raise InputError(
+            f"{file.table.name}, row {moved[0].line}: id {quoted(moved[0].item)} has the text of "
+            f"another item, and so have {len(moved) - 1:,} more rows. The ids do not mean the same "
+            "items for all raters. Restore them, for example after sorting without the id column."
+        )
+
+
+def _check_ids(files: Sequence[RatingFile], items: Iterable[str]) -> None:
+    """Excel drops the zeros of "007", which would silently make two items of one."""
+    seen: dict[str, str] = {}
+    for item in items:
+        other = seen.setdefault(item.lstrip("0") if item.isdigit() else item, item)
+        if other != item:
+            file, entry = next((f, e) for f in files for e in f.entries if e.item == item)
+            raise InputError(
+                f"{file.table.name}, row {entry.line}: the id {quoted(item)} is written "
+                f"{quoted(other)} elsewhere. Write each id one way."
+            )
+
+
+def _ratings(
+    files: Sequence[RatingFile], codings: Sequence[str | None], notes: list[str]
+) -> list[FileRating]:
+    by_key: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+    ratings: dict[tuple[str, str], FileRating] = {}
+    repeats = []
+    for file, coding in zip(files, codings, strict=True):
+        for entry in filter(lambda entry: entry.rater, file.entries):
+            if entry.rater not in spellings:
+                rater = by_key.setdefault(name_key(entry.rater), entry.rater)
+                spellings[entry.rater] = rater
+                if rater != entry.rater:
+                    notes.append(f"{quoted(entry.rater)} and {quoted(rater)} are one rater.")
+                if len(by_key) > MAX_RATERS:
+                    raise InputError(
+                        f"{file.table.name} has more than the limit of {MAX_RATERS} raters."
+                    )
+            rating = FileRating(
+                item=entry.item,
+                rater=spellings[entry.rater],
+                label=None if entry.unsure else to_label(entry.cell, coding),
+                blank=not entry.unsure and meaning(entry.cell) == "blank",
+                file=file.table.name,
+                line=entry.line,
+            )
+            earlier = ratings.setdefault((rating.item, rating.rater), rating)
+            if earlier.label != rating.label:
+                raise InputError(
+                    f"{rating.place}: {quoted(rating.rater)} rates id {quoted(rating.item)} "
+                    f"{vote_word(rating.label)}, but {vote_word(earlier.label)} in {earlier.place}. "
+                    "Keep one of the two. If they are by different raters, add a column rater."
+                )
+            if earlier is not rating:
+                repeats.append(rating.place)
+    if repeats:
+        notes.append(f"Repeated ratings count once: {len(repeats):,} ({some(repeats, '; ')}).")
+    if all(rating.blank for rating in ratings.values()):
+        raise InputError(f"There is no label in {some([file.table.name for file in files])}.")
+    return list(ratings.values())
+
+
+def _usual_number(ratings: Sequence[FileRating]) -> int:
+    """The most ratings that an item has; above five, the most that a tenth of the items have.
+
+    A few items that everyone in a large pool rated should not raise the bar for all the others.
+    """
+    numbers = sorted(Counter(r.item for r in ratings if not r.blank).values(), reverse=True)
+    return numbers[0] if numbers[0] <= USUAL_REQUIRED else numbers[len(numbers) // 10]
+
+
+def _without_unassigned(ratings: Sequence[FileRating], required: int) -> list[FileRating]:
+    """A blank is an abstention, unless the item has more cells than raters were required."""
+    cells = Counter(rating.item for rating in ratings)
+    return [rating for rating in ratings if not rating.blank or cells[rating.item] <= required]
+
+
+def _summary(file: RatingFile, coding: str | None) -> dict[str, Any]:
+    summary = file.table.summary()
+    labels = [file.table.header[at] for at in file.label_columns]
+    unused = [summary["columns"]["label"]] if file.table.has("label") else []
+    return summary | {
+        "shape": file.shape,
+        "coding": coding or "words",
+        "rows": len(file.table.rows) + len(file.table.skipped) - len(file.skipped),
+        "columns": summary["columns"] | {"label": ", ".join(labels)},
+        "ignored_columns": [h for h in summary["ignored_columns"] + unused if h not in labels],
+        "skipped": [{"line": skip.line, "reason": skip.reason} for skip in file.skipped],
+    }
+
+
+def vote_word(label: int | None) -> str:
+    return "unsure or blank" if label is None else Regard(label).word
+
+
+def some(names: Sequence[str], between: str = ", ") -> str:
+    return between.join(islice(names, 5)) + (f"{between}..." if len(names) > 5 else "")

@@ -1,0 +1,237 @@
+"""One file of ratings: which shape it has, and the cells that hold its ratings."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+
+from annotation.rating_files import label_studio
+from studies.errors import InputError
+from studies.labels import Regard
+from studies.tables import (
+    AUTHOR,
+    CONTEXT,
+    GROUP,
+    ID,
+    LABEL,
+    RATER,
+    TEXT,
+    UNSURE,
+    Row,
+    Skipped,
+    Table,
+    canonical_id,
+    read_table,
+)
+from studies.tables.codings import meaning
+from studies.tables.headers import is_unnamed
+from studies.tables.values import clean, header_key, quoted
+
+Source = Path | tuple[str, bytes]
+"""A file on disk, or an upload's name and content."""
+
+# An id repeats in a long table. In any other, a repeat must be seen and not worked around.
+_COLUMNS = [replace(ID, unique=False), LABEL, RATER, TEXT, UNSURE]
+_NO_MARKS = {"", "0", "0.0", "0,0", "false", "falsch", "no", "n", "nein", "-", "nan", "n/a", "null"}
+_NUMBERED_RATER = re.compile(
+    r"(rater|annotator|coder|[ck]odierer|bewerter|beurteiler|judge|worker|label|rating|bewertung)"
+    r"(in)?(\d+|[a-z])|[ra]\d+"
+)
+# In a wide table these may look like labels, and are nobody's ratings.
+_ABOUT_THE_ITEM = re.compile(
+    r"(gold|majority|mehrheit|consensus|konsens|intended|intendiert|predict|vorhersage|truth|"
+    r"final|adjudicat|ruling|ruled|agreement|unnamed).*|sum|summe|total|gesamt|mean|mittelwert|"
+    r"median|mode|modus|count|anzahl|n|split|fold|batch|round|runde|wave|version|condition|"
+    r"bedingung|kommentar|comments?|notes?|notiz(en)?|bemerkung(en)?|anmerkung(en)?|votes.*"
+)
+_KNOWN = {
+    header_key(name)
+    for column in (ID, TEXT, GROUP, CONTEXT, AUTHOR, UNSURE)
+    for name in (column.key, *column.aliases, *column.fallbacks)
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    coding: str | None = None
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    rater_columns: Sequence[str] = ()
+    """The columns of a wide table that hold ratings, where they cannot be told."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One cell for one item. Without a rater it stands for an item that nobody has rated."""
+
+    line: int
+    item: str
+    rater: str
+    cell: str
+    unsure: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class RatingFile:
+    table: Table
+    shape: str
+    entries: Sequence[Entry]
+    skipped: Sequence[Skipped]
+    label_columns: Sequence[int]
+
+
+def source_name(source: Source) -> str:
+    return clean(source.name if isinstance(source, Path) else source[0])
+
+
+def read_rating_file(source: Source, name: str, options: ReadOptions) -> RatingFile:
+    """A file without raters in it holds the ratings of one, who is called after `name`."""
+    table = read_table(
+        source if isinstance(source, Path) else source[1],
+        name=name,
+        columns=[column.optional() for column in _COLUMNS],
+        mapping=options.mapping,
+        sheet=options.sheet,
+        flatten=label_studio.flatten_task,
+    )
+    if not table.has("id"):
+        titles = ", ".join(quoted(title) for title in table.header[:12] if title)
+        raise InputError(
+            f'{table.name} has no column "id", and ratings are joined on the id, never on the '
+            f"text. Its header seems to be: {titles}. Add an id, or name its column with the "
+            "column option: id=HEADER."
+        )
+    if table.has("rater") and not options.rater_columns:
+        return _long(table, options)
+    raters = _rater_columns(table, options)
+    if raters:
+        return _file(table, "wide", {at: table.header[at] for at in raters})
+    rater = str(PurePath(name).with_suffix("")) if PurePath(name).name else name
+    return _file(table, "one rater", {table.positions["label"]: rater})
+
+
+def _long(table: Table, options: ReadOptions) -> RatingFile:
+    is_export = label_studio.is_export(table)
+    names_raters = len({row["rater"] for row in table.rows}) > 1
+    if is_unnamed(table.header[table.positions["id"]]) and names_raters:
+        ids = [row["id"] for row in table.rows]
+        if len(set(ids)) == len(ids) and "id" not in options.mapping:
+            raise InputError(
+                f"{table.name}: the unnamed first column numbers the rows, so it cannot say which "
+                "ratings belong to one item. Add a column id, or name it with the column option: "
+                "id=HEADER."
+            )
+    found = [table.positions["label"]] if table.has("label") else []
+    if is_export and "label" not in options.mapping:
+        # The imported data is exported too, and its "label" may be the author's, not a rater's.
+        found = [
+            at
+            for at in _free_columns(table)
+            if not label_studio.is_bookkeeping(table.header[at]) and _holds_labels(table, at)
+        ] or found
+    if len(found) != 1:
+        titles = " and ".join(quoted(table.header[at]) for at in found)
+        problem = f": {titles} could each be the label" if found else ' has no column "label"'
+        raise InputError(f"{table.name}{problem}. Name it with the column option: label=HEADER.")
+    return _file(table, "Label Studio" if is_export else "long", {found[0]: None})
+
+
+def _free_columns(table: Table) -> list[int]:
+    taken = {at for key, at in table.positions.items() if key != "label"}
+    return [
+        at
+        for at, title in enumerate(table.header)
+        if at not in taken
+        and not is_unnamed(title)
+        and header_key(title) not in _KNOWN
+        and not _ABOUT_THE_ITEM.fullmatch(header_key(title))
+    ]
+
+
+def _holds_labels(table: Table, at: int) -> bool:
+    """Whether at least half of what is filled in could be labels. Typos are found later."""
+    filled = [value for row in table.rows if (value := meaning(row.values[at])) != "blank"]
+    labels = [v for v in filled if isinstance(v, Regard) or v in (-1, 0, 1, 2, 3, "unsure")]
+    return bool(filled) and 2 * len(labels) >= len(filled)
+
+
+def _rater_columns(table: Table, options: ReadOptions) -> list[int]:
+    """The columns of a wide table that hold ratings, or none if the file is one rater's."""
+    keys = [header_key(title) for title in table.header]
+    for title in options.rater_columns:
+        if header_key(title) not in keys:
+            raise InputError(f"{table.name} has no rater's column {quoted(title)}.")
+    if options.rater_columns:
+        return [keys.index(header_key(title)) for title in options.rater_columns]
+    if "label" in options.mapping:
+        return []
+    label = table.positions.get("label")
+    free = [at for at in _free_columns(table) if at != label]
+    numbered = [at for at in free if _NUMBERED_RATER.fullmatch(keys[at])]
+    others = [at for at in free if at not in numbered and _holds_labels(table, at)]
+    if len(numbered) >= 2 and not others:
+        found = numbered
+    elif len(numbered) >= 2 or (label is not None and len(numbered + others) >= 2):
+        titles = ", ".join(quoted(table.header[at]) for at in sorted(numbered + others))
+        raise InputError(
+            f"{table.name}: {titles} all look like labels, and it is not clear which are raters. "
+            "List the raters' columns with the raters option (--raters A,B,C), or, if the file is "
+            "one rater's, name the label with the column option: label=HEADER."
+        )
+    else:
+        found = [] if label is not None else sorted(numbered + others)
+    if not found and label is None:
+        raise InputError(
+            f'{table.name} has no column "label" and no columns of raters. Call the column label, '
+            "or name it with the column option: label=HEADER."
+        )
+    if found:
+        _check_nameless(table)
+    return found
+
+
+def _check_nameless(table: Table) -> None:
+    for at, title in enumerate(table.header):
+        if not title and at > table.positions["id"] and _holds_labels(table, at):
+            raise InputError(
+                f"{table.name}: column {at + 1} holds labels and has no header. Give it the "
+                "rater's name, or delete it."
+            )
+
+
+def _file(table: Table, shape: str, raters: Mapping[int, str | None]) -> RatingFile:
+    """`raters` gives the rater of each column of labels; None where each row names its own."""
+    if shape == "wide" and any(_is_unsure(table, row) for row in table.rows):
+        raise InputError(
+            f"{table.name} has one column for unsure and a column for each rater, so it does not "
+            'say who was unsure. Write "unsure" in the rater\'s own column.'
+        )
+    entries: list[Entry] = []
+    skipped = list(table.skipped)
+    for row in table.rows:
+        if row["id"]:
+            entries.extend(_entries(table, row, raters))
+        elif any(meaning(row.values[at]) != "blank" for at in raters):
+            raise table.error(row, "there is a label but no id. Fill in the id, or delete the row.")
+        else:
+            skipped.append(Skipped(row.line, "no id and no label"))
+    if not entries:
+        raise InputError(f"{table.name} has no row with an id.")
+    skipped.sort(key=lambda skip: skip.line)
+    return RatingFile(table, shape, entries, skipped, list(raters))
+
+
+def _entries(table: Table, row: Row, raters: Mapping[int, str | None]) -> Iterator[Entry]:
+    item, unsure = canonical_id(row["id"]), _is_unsure(table, row)
+    for at, name in raters.items():
+        cell = row.values[at]
+        rater = name or canonical_id(row["rater"])
+        if not rater and (unsure or meaning(cell) != "blank"):
+            raise table.error(row, "there is a label but no rater. Fill in who gave it.")
+        yield Entry(row.line, item, rater, cell, unsure, row["text"])
+
+
+def _is_unsure(table: Table, row: Row) -> bool:
+    """Any mark is an abstention, but a column of TRUE and FALSE is not all marks."""
+    return row["unsure"].casefold() not in _NO_MARKS
