@@ -1,0 +1,33 @@
+"""The web server."""
+
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
+
+from studies.errors import InputError
+
+Server = BaseWSGIServer | MultiSocketServer
+
+
+def default_port() -> int:
+    return urlsplit(settings.REGARDLAB_URL).port or 8000
+
+
+def open_server(host: str, port: int, threads: int = 8) -> Server:
+    """A server that is listening, and answers once its `run` is called."""
+    try:
+        return create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=threads,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            ident=None,
+        )
+    except (OSError, OverflowError, ValueError) as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error}. Choose another port with --port."
+        ) from error
