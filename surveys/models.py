@@ -212,9 +212,7 @@ class Sentence(models.Model):
     pasted = models.BooleanField(default=False)
     speeding = models.BooleanField(default=False)
     near_duplicate = models.BooleanField(default=False)
-    similar_to = models.ForeignKey(
-        "self", models.SET_NULL, null=True, blank=True, related_name="+"
-    )
+    similar_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     excluded = models.TextField(blank=True, help_text="Why it is left out, if it is.")
     sent_at = models.DateTimeField(null=True, blank=True, help_text="When it went to rating.")
