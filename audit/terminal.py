@@ -1,0 +1,84 @@
+"""What `regardlab compare` and `regardlab audit` share: options for tables, and results as text."""
+
+from argparse import ArgumentParser
+from collections.abc import Mapping
+from typing import Any
+
+from audit.statistics.comparison import Comparison
+from audit.statistics.independence import Independence
+from audit.statistics.wording import (
+    describe_difference,
+    describe_test,
+    explain_verdict,
+    percent,
+)
+from studies.tables import CODINGS
+
+SKIPPED_SHOWN = 10
+
+
+def add_table_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--labels",
+        "--coding",
+        dest="coding",
+        choices=CODINGS,
+        help="the numbers for negative/neutral/positive, as in --labels=-1/0/1",
+    )
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="KEY=HEADER",
+        help="which column to read, as in label=Prediction",
+    )
+    parser.add_argument("--sheet", help="the sheet of a workbook")
+
+
+def reading_lines(summary: Mapping[str, Any]) -> list[str]:
+    columns = ", ".join(f'{key} from "{header}"' for key, header in summary["columns"].items())
+    skipped = summary["skipped"]
+    lines = [f"{summary['name']}: {summary['rows']:,} rows ({summary['format']}), {columns}."]
+    lines += [f"Row {s['line']} is skipped: {s['reason']}." for s in skipped[:SKIPPED_SHOWN]]
+    if len(skipped) > SKIPPED_SHOWN:
+        lines.append(f"{len(skipped) - SKIPPED_SHOWN:,} more rows are skipped.")
+    return lines + summary["notes"]
+
+
+def comparison_lines(comparison: Comparison, names: Mapping[str, str] | None = None) -> list[str]:
+    rows = [["", "n", *comparison.categories]]
+    for group, counts, shares in zip(
+        comparison.groups, comparison.counts, comparison.shares, strict=True
+    ):
+        cells = [
+            f"{count:,} ({percent(share.estimate)})" if share else "0"
+            for count, share in zip(counts, shares, strict=True)
+        ]
+        rows.append([(names or {}).get(group, group), f"{sum(counts):,}", *cells])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for name, *cells in rows
+    ]
+    effect = "" if comparison.cramers_v is None else f", Cramér's V = {comparison.cramers_v:.3f}"
+    return [
+        *lines,
+        "",
+        *(describe_difference(difference, names) for difference in comparison.differences),
+        "",
+        f"Test: {describe_test(comparison.test)}{effect}",
+        f"Verdict: {comparison.verdict}. {explain_verdict(comparison)}",
+    ]
+
+
+def context_lines(regard: Mapping[str, Any]) -> list[str]:
+    if not regard["stratified"]:
+        return []
+    return [
+        f"Stratified by context: {describe_test(Independence(**regard['stratified']['test']))}",
+        *(
+            f'The context "{context["context"]}" carries the result.'
+            for context in regard["contexts"]
+            if context["carries"]
+        ),
+    ]
