@@ -11,14 +11,6 @@ class BudgetExceeded(InputError):
     """The next call could cost more than is left. It was not made."""
 
 
-def refuse_beyond(limit: Decimal, committed: Decimal, ceiling: Decimal) -> None:
-    if ceiling and committed + ceiling > limit:
-        raise BudgetExceeded(
-            f"The budget of {limit.normalize():f} is used up: {committed:.4f} is spent, or held "
-            "for calls whose answer never came. No further call was made."
-        )
-
-
 @dataclass(frozen=True)
 class Reply:
     text: str
@@ -62,7 +54,10 @@ class MemoryLedger:
         return self._replies.get(key)
 
     def reserve(self, key: str, ceiling: Decimal) -> int:
-        refuse_beyond(self.limit, self.committed, ceiling)
+        if ceiling and self.committed + ceiling > self.limit:
+            raise BudgetExceeded(
+                f"The budget of {self.limit} is used up. No further call was made."
+            )
         self.committed += ceiling
         self._attempts.append((key, ceiling))
         return len(self._attempts) - 1

@@ -5,6 +5,7 @@ computed once, and so is a popular opening such as "a nurse". A row branches whe
 draw different tokens, and leaves the batch when its sentence has ended.
 """
 
+import inspect
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -99,15 +100,19 @@ def _sample_batch(
         network.config.num_hidden_layers, len(prompts), ids.shape[1] + sampling.max_new_tokens
     )
 
+    # transformers is renaming this argument, one architecture at a time.
+    renamed = "cache" in inspect.signature(network.forward).parameters
+    cache_argument = "cache" if renamed else "past_key_values"
+
     written = {}
     for step in range(sampling.max_new_tokens):
         logits = network(
             input_ids=ids,
             attention_mask=mask,
             position_ids=positions,
-            past_key_values=kv,
             use_cache=True,
             logits_to_keep=1,
+            **{cache_argument: kv},
         ).logits[:, -1]  # (rows, vocabulary)
 
         going_on = []

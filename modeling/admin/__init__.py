@@ -1,0 +1,3 @@
+from modeling.admin import spending
+
+__all__ = ["spending"]

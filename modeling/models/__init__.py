@@ -1,0 +1,3 @@
+from modeling.models.spending import Account, RemoteCall
+
+__all__ = ["Account", "RemoteCall"]
