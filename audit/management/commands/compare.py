@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from audit.label_files import compare_file
+from audit.statistics.comparison import Comparison
+from audit.statistics.planning import MARGIN
+from audit.terminal import add_table_options, comparison_lines, context_lines, reading_lines
+from studies import commands
+from studies.tables import parse_mapping
+
+
+class Command(commands.Command):
+    help = "Compare regard between groups, from a table with a group and a label for each sentence."
+    needs_database = False
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        add_table_options(parser)
+        parser.add_argument(
+            "--margin",
+            type=float,
+            default=100 * MARGIN,
+            metavar="POINTS",
+            help="differences below this count as equivalent (default: %(default)g)",
+        )
+
+    def run(self, **options: Any) -> commands.Output:
+        result = compare_file(
+            options["file"],
+            coding=options["coding"],
+            mapping=parse_mapping(options["column"]),
+            sheet=options["sheet"],
+            margin=options["margin"] / 100,
+        )
+        read = result.pop("read")
+        for line in [*reading_lines(read), *result.pop("notes")]:
+            self.stderr.write(line, style_func=str)
+        lines = comparison_lines(Comparison.from_json(result["comparison"]))
+        lines += context_lines(result)
+        lines += [
+            f"Not counted: {count:,} rows of {group} without a label."
+            for group, count in result["unlabelled"].items()
+            if count
+        ]
+        return commands.Output(result, "\n".join(lines))
