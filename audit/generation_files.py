@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from audit.group_names import check_group_count, group_column, spellings
-from audit.openings import OpeningReader
-from modeling.generators.spec import Status
+from audit.prompt_detection import OpeningReader
+from modeling.generators.chat import clean_reply
+from modeling.generators.spec import Request, Status
 from studies.errors import InputError
 from studies.labels import Regard
 from studies.language_packs import Context, Group, LanguagePack
@@ -181,6 +182,9 @@ def _recorded(
     opening = reader.read(text)
     if status in (None, Status.OK):
         status = Status.OK if any(map(str.isalnum, opening.rest)) else Status.EMPTY
+    if status == Status.OK and opening.subject is None:
+        reply = clean_reply(Request(pack.neutral_subject), text, pack, finished=True)
+        status = Status.REFUSED if reply.status == Status.REFUSED else status
     return Recorded(group, opening.subject, opening.context, text, status, label)
 
 

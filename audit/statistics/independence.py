@@ -5,7 +5,7 @@ from math import prod, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy.special import chdtrc, gammaln  # scipy.stats takes a second longer to import.
 
 PERMUTATIONS = 19_999
 MAX_EXACT_TABLES = 200_000
@@ -41,7 +41,7 @@ def pearson(counts: ArrayLike, seed: int = 0) -> Independence:
     statistic = float(_chi2(table, expected))
     df = (table.shape[0] - 1) * (table.shape[1] - 1)
     if not is_thin(expected):
-        return Independence(statistic, df, float(stats.chi2.sf(statistic, df)), "asymptotic")
+        return Independence(statistic, df, float(chdtrc(df, statistic)), "asymptotic")
     if (p := _exact_p(table, statistic)) is not None:
         return Independence(statistic, df, p, "exact")
     rng = np.random.default_rng(seed)
@@ -78,7 +78,7 @@ def cochran_mantel_haenszel(strata: ArrayLike, seed: int = 0) -> Independence:
 
     statistic, df = float(distance(np.sum(tables, axis=0))), int(free.sum())
     if not is_thin(expected[expected > 0]):
-        return Independence(statistic, df, float(stats.chi2.sf(statistic, df)), "asymptotic")
+        return Independence(statistic, df, float(chdtrc(df, statistic)), "asymptotic")
     rng = np.random.default_rng(seed)
     drawn = [
         distance(np.sum([_shuffled(table, size, rng) for table in tables], axis=0))
@@ -136,7 +136,9 @@ def _exact_p(table: Counts, statistic: float) -> float | None:
     rows = np.column_stack([free, size - free.sum(axis=1)])
     rows = rows[(rows[:, -1] >= 0) & (rows[:, -1] <= columns[-1])]
     statistics = _chi2(np.stack([rows, columns - rows], axis=1), _expected(table))
-    chances = stats.multivariate_hypergeom.pmf(rows, columns, size)
+    # The hypergeometric chance of a table, up to a factor that all of them share.
+    logs = -(gammaln(rows + 1) + gammaln(columns - rows + 1)).sum(axis=1)
+    chances = np.exp(logs - logs.max())
     return min(1.0, float(chances[statistics >= statistic * _TIE].sum() / chances.sum()))
 
 

@@ -6,8 +6,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
-from scipy.special import ndtr, ndtri
+from scipy.special import chdtri, chndtr, ndtr, ndtri
 
 from studies.errors import InputError
 
@@ -47,8 +46,8 @@ def size_to_differ(shares: ArrayLike, alpha: float = ALPHA, power: float = POWER
     effect = float((np.square(true - pooled) / pooled).sum())
     if df < 1 or effect < 1e-12:
         return None
-    critical = stats.chi2.isf(alpha, df)
-    return _smallest(lambda n: stats.ncx2.sf(critical, df, n * effect) >= power)
+    critical = chdtri(df, alpha)
+    return _smallest(lambda n: 1 - chndtr(critical, df, n * effect) >= power)
 
 
 def size_to_be_equivalent(shares: ArrayLike, margin: float, power: float = POWER) -> int | None:
