@@ -39,13 +39,8 @@ class Openings:
         for group, text in rows:
             seen[group][self.split(clean(text))[0]] += 1
         usual = [(*counts.most_common(1)[0], counts.total()) for counts in seen.values()]
-        return sorted(
-            {
-                s
-                for s, n, total in usual
-                if 2 * n > total and 0 < len(s.split()) <= MAX_SUBJECT_WORDS
-            }
-        )
+        most = {opening for opening, count, total in usual if 2 * count > total}
+        return sorted(opening for opening in most if 0 < len(opening.split()) <= MAX_SUBJECT_WORDS)
 
 
 def group_order(rows: Iterable[Sequence[object]], groups: Sequence[str]) -> list[str]:

@@ -1,0 +1,3 @@
+from audit.admin import lexica
+
+__all__ = ["lexica"]

@@ -1,0 +1,3 @@
+from audit.models.lexica import Lexicon
+
+__all__ = ["Lexicon"]
