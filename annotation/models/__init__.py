@@ -1,4 +1,16 @@
 from annotation.models.gold import GoldItem, GoldSet, Ruling
-from annotation.models.ratings import Batch, Item, Rater, Rating
+from annotation.models.holds import Bookmark, Hold
+from annotation.models.ratings import Batch, Invitation, Item, Rater, Rating
 
-__all__ = ["Batch", "GoldItem", "GoldSet", "Item", "Rater", "Rating", "Ruling"]
+__all__ = [
+    "Batch",
+    "Bookmark",
+    "GoldItem",
+    "GoldSet",
+    "Hold",
+    "Invitation",
+    "Item",
+    "Rater",
+    "Rating",
+    "Ruling",
+]
