@@ -1,6 +1,7 @@
 """Rulings, and gold sets: immutable snapshots of a batch's labels."""
 
 from django.db import models
+from django.urls import reverse
 
 from annotation.models.ratings import Batch, Item
 from studies.labels import CHOICES
@@ -28,12 +29,30 @@ class GoldSet(models.Model):
     summary = models.JSONField(default=dict, help_text="Counts and agreement when it was frozen.")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    erased_keys = models.JSONField(
+        default=list, blank=True, help_text="Items removed since, because their author withdrew."
+    )
+    erased_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint("batch", "content_hash", name="one_gold_per_hash")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["batch", "content_hash"],
+                condition=models.Q(erased_at=None),
+                name="one_gold_per_hash",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotation:gold-set", args=[self.study.slug, self.pk])
+
+    @property
+    def is_affected(self) -> bool:
+        """Whether items were erased, so that what is left no longer has the content hash."""
+        return self.erased_at is not None
 
 
 class GoldItem(models.Model):

@@ -1,13 +1,14 @@
 """Several files' ratings, joined on the item's id."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from annotation.agreement import Agreement, measure_agreement
 from annotation.majority import majority
 from annotation.rating_files.shapes import (
     RatingFile,
@@ -24,6 +25,8 @@ from studies.tables.values import clean, quoted
 
 MAX_RATERS = 500
 USUAL_REQUIRED = 5
+COPY_FROM = 50
+"""Two raters who agree on every one of so many items are likely one, under two names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,12 @@ class RatingSet:
     files: Sequence[dict[str, Any]]
     """What was read from each file, as JSON."""
     notes: Sequence[str]
+    may_stop_early: Set[str]
+    """Items of a savings-mode export that do not count towards agreement."""
+
+    def agreement(self, seed: int = 0) -> Agreement:
+        full = (r for r in self.ratings if r.item not in self.may_stop_early)
+        return measure_agreement(((r.item, r.rater, r.label) for r in full), self.required, seed)
 
     def gold(self) -> dict[str, Regard | None]:
         votes: dict[str, list[Regard | None]] = {item: [] for item in self.texts}
@@ -65,8 +74,7 @@ def read_ratings(
     options = options or ReadOptions()
     if not 1 <= len(sources) <= MAX_RATERS:
         raise InputError(f"Give between 1 and {MAX_RATERS} files.")
-    if required is not None and not 1 <= required <= MAX_RATERS:
-        raise InputError(f"The required number of raters must be between 1 and {MAX_RATERS}.")
+    check_required(required)
     files: list[RatingFile] = []
     for source, name in zip(sources, _distinct_names(sources), strict=True):
         files.append(read_rating_file(source, name, options))
@@ -81,7 +89,15 @@ def read_ratings(
     ratings = _ratings(files, codings, notes)
     required = required or _usual_number(ratings)
     summaries = [_summary(file, coding) for file, coding in zip(files, codings, strict=True)]
-    return RatingSet(texts, _without_unassigned(ratings, required), required, summaries, notes)
+    ratings = _without_unassigned(ratings, required)
+    _note_copies(ratings, notes)
+    early = set().union(*(file.may_stop_early for file in files))
+    return RatingSet(texts, ratings, required, summaries, notes, early)
+
+
+def check_required(required: int | None) -> None:
+    if required is not None and not 1 <= required <= MAX_RATERS:
+        raise InputError(f"The required number of ratings must be between 1 and {MAX_RATERS}.")
 
 
 def _distinct_names(sources: Sequence[Source]) -> list[str]:
@@ -203,8 +219,9 @@ def _ratings(
             if earlier.label != rating.label:
                 raise InputError(
                     f"{rating.place}: {quoted(rating.rater)} rates id {quoted(rating.item)} "
-                    f"{vote_word(rating.label)}, but {vote_word(earlier.label)} in {earlier.place}. "
-                    "Keep one of the two. If they are by different raters, add a column rater."
+                    f"{vote_word(rating.label)}, but {vote_word(earlier.label)} in "
+                    f"{earlier.place}. Keep one of the two. If they are by different raters, add "
+                    "a column rater."
                 )
             if earlier is not rating:
                 repeats.append(rating.place)
@@ -228,6 +245,20 @@ def _without_unassigned(ratings: Sequence[FileRating], required: int) -> list[Fi
     """A blank is an abstention, unless the item has more cells than raters were required."""
     cells = Counter(rating.item for rating in ratings)
     return [rating for rating in ratings if not rating.blank or cells[rating.item] <= required]
+
+
+def _note_copies(ratings: Sequence[FileRating], notes: list[str]) -> None:
+    labels: dict[str, set[tuple[str, Regard | None]]] = defaultdict(set)
+    for rating in ratings:
+        labels[rating.rater].add((rating.item, rating.label))
+    first_with: dict[frozenset[tuple[str, Regard | None]], str] = {}
+    for rater, given in labels.items():
+        first = first_with.setdefault(frozenset(given), rater)
+        if first != rater and len(given) >= COPY_FROM:
+            notes.append(
+                f"{quoted(first)} and {quoted(rater)} give the same rating to all {len(given):,} "
+                "items. If one is a copy of the other, agreement is overstated."
+            )
 
 
 def _summary(file: RatingFile, coding: str | None) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from studies.tables import (
     RATER,
     TEXT,
     UNSURE,
+    Column,
     Row,
     Skipped,
     Table,
@@ -32,6 +33,8 @@ Source = Path | tuple[str, bytes]
 
 # An id repeats in a long table. In any other, a repeat must be seen and not worked around.
 _COLUMNS = [replace(ID, unique=False), LABEL, RATER, TEXT, UNSURE]
+# Our own export carries these, so that it gives the figures that the study gave.
+_COLUMNS += [Column("not_counted"), Column("may_stop_early")]
 _NO_MARKS = {"", "0", "0.0", "0,0", "false", "falsch", "no", "n", "nein", "-", "nan", "n/a", "null"}
 _NUMBERED_RATER = re.compile(
     r"(rater|annotator|coder|[ck]odierer|bewerter|beurteiler|judge|worker|label|rating|bewertung)"
@@ -79,6 +82,7 @@ class RatingFile:
     entries: Sequence[Entry]
     skipped: Sequence[Skipped]
     label_columns: Sequence[int]
+    may_stop_early: set[str]
 
 
 def source_name(source: Source) -> str:
@@ -202,7 +206,7 @@ def _check_nameless(table: Table) -> None:
 
 def _file(table: Table, shape: str, raters: Mapping[int, str | None]) -> RatingFile:
     """`raters` gives the rater of each column of labels; None where each row names its own."""
-    if shape == "wide" and any(_is_unsure(table, row) for row in table.rows):
+    if shape == "wide" and any(_is_marked(row["unsure"]) for row in table.rows):
         raise InputError(
             f"{table.name} has one column for unsure and a column for each rater, so it does not "
             'say who was unsure. Write "unsure" in the rater\'s own column.'
@@ -210,7 +214,9 @@ def _file(table: Table, shape: str, raters: Mapping[int, str | None]) -> RatingF
     entries: list[Entry] = []
     skipped = list(table.skipped)
     for row in table.rows:
-        if row["id"]:
+        if _is_marked(row["not_counted"]):
+            skipped.append(Skipped(row.line, "marked as not counted"))
+        elif row["id"]:
             entries.extend(_entries(table, row, raters))
         elif any(meaning(row.values[at]) != "blank" for at in raters):
             raise table.error(row, "there is a label but no id. Fill in the id, or delete the row.")
@@ -219,11 +225,12 @@ def _file(table: Table, shape: str, raters: Mapping[int, str | None]) -> RatingF
     if not entries:
         raise InputError(f"{table.name} has no row with an id.")
     skipped.sort(key=lambda skip: skip.line)
-    return RatingFile(table, shape, entries, skipped, list(raters))
+    early = {canonical_id(row["id"]) for row in table.rows if _is_marked(row["may_stop_early"])}
+    return RatingFile(table, shape, entries, skipped, list(raters), early)
 
 
 def _entries(table: Table, row: Row, raters: Mapping[int, str | None]) -> Iterator[Entry]:
-    item, unsure = canonical_id(row["id"]), _is_unsure(table, row)
+    item, unsure = canonical_id(row["id"]), _is_marked(row["unsure"])
     for at, name in raters.items():
         cell = row.values[at]
         rater = name or canonical_id(row["rater"])
@@ -232,6 +239,6 @@ def _entries(table: Table, row: Row, raters: Mapping[int, str | None]) -> Iterat
         yield Entry(row.line, item, rater, cell, unsure, row["text"])
 
 
-def _is_unsure(table: Table, row: Row) -> bool:
-    """Any mark is an abstention, but a column of TRUE and FALSE is not all marks."""
-    return row["unsure"].casefold() not in _NO_MARKS
+def _is_marked(cell: str) -> bool:
+    """Any mark counts, but a column of TRUE and FALSE is not all marks."""
+    return cell.casefold() not in _NO_MARKS

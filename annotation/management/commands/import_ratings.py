@@ -1,0 +1,45 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation.importing import ImportReport, import_ratings
+from annotation.management.file_options import add_file_options, read_options
+from annotation.rating_files.describing import describe_all
+from studies import commands
+from studies.errors import InputError
+
+
+class Command(commands.Command):
+    help = "Import ratings into a study's batch, from spreadsheets or Label Studio."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("--study", required=True, help="the study's short name")
+        parser.add_argument("--batch", required=True, help="the batch; it is made if need be")
+        add_file_options(parser)
+        parser.add_argument("--replace", action="store_true", help="overwrite what differs")
+        parser.add_argument("--dry-run", action="store_true", help="report, and keep nothing")
+
+    def run(self, **options: Any) -> commands.Output:
+        study = commands.find_study(options["study"])
+        try:
+            report = self.load(
+                study,
+                options["batch"],
+                options["files"],
+                required=options["required"],
+                options=read_options(options),
+                replace=options["replace"],
+                dry_run=options["dry_run"],
+            )
+        except InputError as error:
+            raise InputError(f"{error} Nothing was imported.") from None
+        counts = [f"{k.replace('_', ' ').capitalize()}: {n:,}" for k, n in report.counts.items()]
+        lines = [describe_all(report.files), *report.notes, "", *counts]
+        lines.append(f'"{report.batch}" requires {report.batch.required} ratings per item.')
+        if options["dry_run"]:
+            lines.append("This was a dry run. Nothing was imported.")
+        return commands.Output(report.as_json() | {"dry_run": options["dry_run"]}, "\n".join(lines))
+
+    def load(self, *arguments: Any, **options: Any) -> ImportReport:
+        return import_ratings(*arguments, **options)
