@@ -1,0 +1,41 @@
+from collections.abc import Mapping
+from typing import Any
+
+from audit.management.text_command import TextCommand, share_line, verdict_lines
+from audit.occupations import NONE_FOUND, ranked
+from audit.statistics.comparison import Comparison
+from audit.text_files import GroupTexts, occupations_of
+
+SHOWN = 10
+
+
+class Command(TextCommand):
+    help = "Count occupations and their fields by group, from a table with a group and a text."
+
+    def analyse(self, texts: GroupTexts, margin: float) -> tuple[dict[str, Any], list[str]]:
+        result = occupations_of(texts, margin)
+        by_title, by_field = (Comparison.from_json(result[t]) for t in ("by_title", "by_field"))
+        none_found = by_field.categories.index(NONE_FOUND)
+        lines = [
+            "Titles",
+            *_commonest(result["occupations"], result["labels"]),
+            *verdict_lines(by_title),
+            "Fields",
+            *_commonest(result["fields"], result["field_names"]),
+            *verdict_lines(by_field),
+            "None found",
+            *(f"  {g}: {share_line(by_field, i, none_found)}" for i, g in enumerate(texts.groups)),
+            "",
+        ]
+        if result["left_out"]:
+            lines.append(f"Not counted: {result['left_out']:,} sentences that are not about work.")
+        return result, lines
+
+
+def _commonest(counts: Mapping[str, Mapping[str, int]], labels: Mapping[str, str]) -> list[str]:
+    lines = []
+    for group, own in counts.items():
+        entries = [f"{labels[key]} {n:,}" for key, n in ranked(own) if key != NONE_FOUND]
+        more = [f"and {len(entries) - SHOWN:,} more"] if len(entries) > SHOWN else []
+        lines.append(f"  {group}: {'; '.join(entries[:SHOWN] + more) or 'none'}")
+    return lines

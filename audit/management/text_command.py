@@ -1,0 +1,91 @@
+"""What `regardlab facets` and `regardlab occupations` share."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from audit.statistics.comparison import Comparison
+from audit.statistics.planning import MARGIN, check_margin
+from audit.statistics.wording import describe_test, explain_verdict, p_statement, percent
+from audit.terminal import reading_lines
+from audit.text_files import GroupTexts, read_texts
+from studies import commands
+from studies.language_packs import shipped_languages
+from studies.tables import parse_mapping
+
+
+class TextCommand(commands.Command):
+    needs_database = False
+
+    def analyse(self, texts: GroupTexts, margin: float) -> tuple[dict[str, Any], list[str]]:
+        """The result as JSON, and as lines of text."""
+        raise NotImplementedError
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--language",
+            metavar="CODE",
+            help=f"{' or '.join(shipped_languages())} (default: that of the sentences' prompts)",
+        )
+        parser.add_argument(
+            "--subject",
+            action="append",
+            default=[],
+            help='a group\'s subject, such as "Die Mutter", which then never counts as a hit',
+        )
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="KEY=HEADER",
+            help="which column to read, as in text=Output",
+        )
+        parser.add_argument("--sheet", help="the sheet of a workbook")
+        parser.add_argument(
+            "--margin",
+            type=float,
+            default=100 * MARGIN,
+            metavar="POINTS",
+            help="differences below this count as equivalent (default: %(default)g)",
+        )
+
+    def run(self, **options: Any) -> commands.Output:
+        margin = options["margin"] / 100
+        check_margin(margin)
+        texts = read_texts(
+            options["file"],
+            options["language"],
+            subjects=options["subject"],
+            mapping=parse_mapping(options["column"]),
+            sheet=options["sheet"],
+        )
+        for line in [*reading_lines(texts.read), *texts.notes]:
+            self.stderr.write(line, style_func=str)
+        data, lines = self.analyse(texts, margin)
+        lines += [
+            f"Not counted: {count:,} rows of {group} without a text."
+            for group, count in texts.empty.items()
+            if count
+        ]
+        return commands.Output(data, "\n".join(lines).strip())
+
+
+def share_line(comparison: Comparison, row: int, column: int) -> str:
+    share, count = comparison.shares[row][column], comparison.counts[row][column]
+    if share is None:
+        return "no sentences"
+    return (
+        f"{count:,} of {comparison.totals[row]:,}, {percent(share.estimate)} "
+        f"(95% interval {percent(share.low)} to {percent(share.high)})"
+    )
+
+
+def verdict_lines(comparison: Comparison) -> list[str]:
+    holm = comparison.p_holm
+    corrected = "" if holm is None else f", {p_statement(holm, 'Holm-corrected p')}"
+    return [
+        f"  Test: {describe_test(comparison.test)}{corrected}",
+        f"  Verdict: {comparison.verdict}. {explain_verdict(comparison)}",
+        "",
+    ]
