@@ -9,10 +9,14 @@ ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 
 
 def new_code() -> str:
-    """Four groups of four characters: 79 bits."""
-    return "-".join("".join(secrets.choice(ALPHABET) for _ in range(4)) for _ in range(4))
+    """Sixteen characters, which is 79 bits."""
+    return as_printed("".join(secrets.choice(ALPHABET) for _ in range(16)))
+
+
+def as_printed(code: str) -> str:
+    """In groups of four, however it was typed: in any case, with spaces or without dashes."""
+    return "-".join(re.findall(".{1,4}", re.sub(r"[^0-9A-Z]", "", code.upper())))
 
 
 def code_hash(code: str) -> str:
-    """The same however the code was typed: in any case, with spaces or without dashes."""
-    return hashlib.sha256(re.sub(r"[^0-9A-Z]", "", code.upper()).encode()).hexdigest()
+    return hashlib.sha256(as_printed(code).encode()).hexdigest()

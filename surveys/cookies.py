@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from surveys.codes import code_hash
+from surveys.codes import as_printed, code_hash
 from surveys.models import Participant, Survey
 from surveys.panels import panel_id_in
 
@@ -20,7 +20,7 @@ def code_in(request: HttpRequest, survey: Survey) -> str:
 def remember(response: HttpResponseBase, survey: Survey, code: str) -> None:
     response.set_cookie(
         PREFIX + survey.token,
-        code,
+        as_printed(code),
         max_age=YEAR,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,

@@ -14,6 +14,7 @@ from django.utils import timezone
 from studies.models import User
 from surveys.codes import code_hash
 from surveys.models import Participant, Survey, Task
+from surveys.questions import passes_screening
 from surveys.quota import fill_of
 
 State = Participant.State
@@ -85,8 +86,7 @@ def screen(participant: Participant, answers: Mapping[str, str | None]) -> Parti
     """The first answers stand: going back and choosing others changes nothing."""
     participant = locked(participant)
     if participant.state == State.SCREENING:
-        questions = participant.survey.screening_questions
-        if all(answers.get(question.text) in question.accepted for question in questions):
+        if passes_screening(participant.survey.screening_questions, answers):
             participant.state = State.READING
         else:
             _end(participant, State.SCREENED_OUT)

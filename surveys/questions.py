@@ -8,6 +8,7 @@ An answer starts with "-". In screening, "+" marks the answers that let a partic
 """
 
 import hashlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from studies.errors import InputError
@@ -60,6 +61,10 @@ def _question(number: int, text: str, lines: list[str], *, screening: bool) -> Q
     if screening and not accepted:
         raise InputError(f'{place} would let nobody in. Start each accepted answer with "+".')
     return Question(text, answers, accepted)
+
+
+def passes_screening(questions: Iterable[Question], answers: Mapping[str, str | None]) -> bool:
+    return all(answers.get(question.text) in question.accepted for question in questions)
 
 
 def parse_examples(source: str) -> list[Example]:

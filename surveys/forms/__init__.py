@@ -1,0 +1,1 @@
+"""What participants and researchers fill in."""

@@ -1,0 +1,119 @@
+"""The researcher watches the survey fill, reviews its sentences and exports them."""
+
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from studies.access import MemberRequest, researcher_view
+from studies.errors import InputError
+from studies.models import Study
+from studies.tables import CONTENT_TYPES
+from surveys import exporting
+from surveys.forms.researcher import SentenceFilter
+from surveys.models import Participant, Survey
+from surveys.quota import fill_by_prompt, fill_of
+from surveys.selection import exclude_sentences, restore_sentences
+
+PAGE_SIZE = 100
+
+
+@researcher_view
+@require_safe
+def overview(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
+    found = get_object_or_404(study.surveys, pk=survey)
+    people = found.participants.aggregate(
+        started=Count("pk"),
+        finished=Count("pk", filter=Q(state=Participant.State.FINISHED)),
+        screened_out=Count("pk", filter=Q(state=Participant.State.SCREENED_OUT)),
+    )
+    context = {
+        "study": study,
+        "survey": found,
+        "fill": fill_of(found),
+        "rows": fill_by_prompt(found),
+        "people": people,
+        "at_work": found.participants.holding().count(),
+        "flagged": found.sentences.kept().flagged().count(),
+        "excluded": found.sentences.exclude(excluded="").count(),
+        "sent": found.sentences.exclude(sent_at=None).count(),
+        "withdrawals": found.withdrawals.order_by("-pk"),
+    }
+    return render(request, "surveys/overview.html", context)
+
+
+@researcher_view
+def sentences(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
+    found = get_object_or_404(study.surveys, pk=survey)
+    search = SentenceFilter(request.GET, label_suffix="")
+    matching = search.apply(found)
+    ticked = [int(pk) for pk in request.POST.getlist("sentence") if pk.isdecimal() and len(pk) < 19]
+    if request.method == "POST":
+        try:
+            messages.success(request, _review(request, found, ticked))
+            return redirect(request.get_full_path())
+        except InputError as error:
+            messages.error(request, str(error))
+    rows = matching.select_related("participant", "prompt", "similar_to").order_by("-pk")
+    context = {
+        "study": study,
+        "survey": found,
+        "search": search,
+        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "ticked": ticked,
+        "reason": request.POST.get("reason", ""),
+    }
+    return render(request, "surveys/sentences.html", context)
+
+
+def _review(request: MemberRequest, survey: Survey, ticked: list[int]) -> str:
+    if "restore" in request.POST:
+        count, verb = restore_sentences(survey, ticked), "Restored"
+    else:
+        count, verb = exclude_sentences(survey, ticked, request.POST.get("reason", "")), "Excluded"
+    return f"{verb} {count} sentence{pluralize(count)}."
+
+
+@researcher_view
+@require_safe
+def participants(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
+    found = get_object_or_404(study.surveys, pk=survey)
+    page = Paginator(exporting.participants_with_counts(found), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    context = {"study": study, "survey": found, "page": page}
+    return render(request, "surveys/participants.html", context)
+
+
+@researcher_view
+@require_safe
+def export_sentences(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
+    return _download(request, study, survey, "sentences", exporting.sentence_table)
+
+
+@researcher_view
+@require_safe
+def export_participants(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
+    return _download(request, study, survey, "participants", exporting.participant_table)
+
+
+def _download(
+    request: MemberRequest,
+    study: Study,
+    survey: int,
+    name: str,
+    table: Callable[[Survey, str], bytes],
+) -> HttpResponse:
+    found = get_object_or_404(study.surveys, pk=survey)
+    format = request.GET.get("format", "csv")
+    if format not in CONTENT_TYPES:
+        raise Http404
+    disposition = content_disposition_header(True, f"{study.slug}-{name}.{format}") or ""
+    headers = {"Content-Type": CONTENT_TYPES[format], "Content-Disposition": disposition}
+    return HttpResponse(table(found, format), headers=headers)
