@@ -1,0 +1,48 @@
+"""What a participant's withdrawal erases here: their items, the ratings, and frozen copies.
+
+This is the one change that a gold set ever undergoes. It keeps its hash and its figures as the
+record of what was built on it, and is marked as affected.
+"""
+
+from django.db.models import Q
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from annotation.gold import built_on
+from annotation.models import Batch, GoldItem, GoldSet, Item, Rating
+from surveys.models import Participant
+
+
+def erase_participant(participant: Participant) -> list[str]:
+    """Runs in the withdrawal's transaction. Returns what the researcher should know."""
+    study = participant.survey.study
+    # The pseudonym also finds sentences that were exported and imported into another batch.
+    items = Item.objects.filter(
+        Q(sentence__participant=participant) | Q(author=participant.pseudonym), batch__study=study
+    )
+    # Freezing takes the same lock, so it cannot copy a text that is being erased.
+    batches = Batch.objects.filter(pk__in=items.values("batch")).order_by("pk")
+    list(batches.select_for_update())
+    copies = GoldItem.objects.filter(
+        Q(item__in=items) | Q(author=participant.pseudonym), gold_set__study=study
+    )
+    consequences = []
+    if count := items.count():
+        ratings = Rating.objects.filter(item__in=items).count()
+        consequences.append(
+            f"Erased {count} item{pluralize(count)} with {ratings} rating{pluralize(ratings)}."
+        )
+    gold_sets = GoldSet.objects.filter(pk__in=copies.values("gold_set")).order_by("pk")
+    for gold_set in gold_sets.select_for_update():
+        keys = list(copies.filter(gold_set=gold_set).values_list("key", flat=True))
+        gold_set.erased_keys = sorted([*gold_set.erased_keys, *keys])
+        gold_set.erased_at = timezone.now()
+        gold_set.save(update_fields=["erased_keys", "erased_at"])
+        built = ", ".join(f'{each._meta.verbose_name} "{each}"' for each in built_on(gold_set))
+        consequences.append(
+            f'Erased {len(keys)} item{pluralize(len(keys))} from the gold set "{gold_set}". '
+            + (f"Built on it, and unchanged: {built}." if built else "Nothing was built on it.")
+        )
+    copies.delete()
+    items.delete()
+    return consequences

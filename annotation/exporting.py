@@ -1,0 +1,70 @@
+"""Gold sets and raw ratings as tables."""
+
+from collections.abc import Iterator
+
+from annotation.models import Batch, GoldSet, Rating
+from studies.labels import Regard
+from studies.models import Study
+from studies.tables import write_table
+
+GOLD_HEADER = (
+    *("id", "text", "label", "votes_negative", "votes_neutral", "votes_positive", "ruled"),
+    *("author", "context_kind", "source"),
+)
+RATINGS_HEADER = (
+    *("id", "rater", "label", "text", "not_counted", "may_stop_early", "flagged", "comment"),
+    *("seconds", "rated_at", "author", "intended"),
+)
+EXAMPLE_NOTE = "model-written and model-labelled example; not evidence"
+
+
+def export_gold(gold_set: GoldSet, format: str) -> bytes:
+    rows = (
+        (
+            *(item.key, item.text, Regard(item.label).word, *item.votes, item.ruled),
+            *(item.author, item.context_kind, item.source),
+        )
+        for item in gold_set.items.order_by("pk").iterator()
+    )
+    return _write(gold_set.study, GOLD_HEADER, rows, format)
+
+
+def export_ratings(batch: Batch, format: str) -> bytes:
+    """Every rating, with the reason beside those that do not count."""
+    ratings = Rating.objects.filter(item__batch=batch).select_related("item", "rater")
+    rows = (
+        (
+            rating.item.key,
+            rating.rater.name,
+            "unsure" if rating.label is None else Regard(rating.label).word,
+            rating.item.text,
+            _not_counted(rating),
+            not rating.item.full,
+            rating.flagged,
+            rating.comment,
+            rating.seconds,
+            rating.created_at,
+            rating.item.author,
+            "" if rating.item.intended is None else Regard(rating.item.intended).word,
+        )
+        for rating in ratings.order_by("item_id", "rater_id").iterator()
+    )
+    return _write(batch.study, RATINGS_HEADER, rows, format)
+
+
+def _not_counted(rating: Rating) -> str:
+    reasons = {
+        "check item": rating.item.check_label is not None,
+        "excluded item": rating.item.excluded,
+        "excluded rater": rating.rater.excluded,
+        "spare rating": rating.spare,
+    }
+    return ", ".join(reason for reason, applies in reasons.items() if applies)
+
+
+def _write(
+    study: Study, header: tuple[str, ...], rows: Iterator[tuple[object, ...]], format: str
+) -> bytes:
+    if study.is_example:
+        return write_table((*header, "note"), ((*row, EXAMPLE_NOTE) for row in rows), format)
+    return write_table(header, rows, format)
