@@ -32,7 +32,7 @@ class PinnedModel:
 def resolve_model(name: str, revision: str = "") -> PinnedModel:
     """Download what is missing. Without a revision: the newest, or offline the cached one."""
     name = name.strip()
-    if name and Path(name).expanduser().is_dir():
+    if _is_folder(name):
         return _pin_folder(name, revision)
     if not _NAME.fullmatch(name) or name.startswith(".") or len(name) > 200:
         raise InputError(
@@ -60,6 +60,13 @@ def needed_files(paths: Iterable[str]) -> list[str]:
     ]
     settings = [path for path in files if path.suffix in _SETTINGS]
     return sorted(str(path) for path in settings + safe + legacy)
+
+
+def _is_folder(name: str) -> bool:
+    try:
+        return bool(name) and Path(name).expanduser().is_dir()
+    except (OSError, RuntimeError):
+        return False
 
 
 def _has_weights(files: Iterable[str]) -> bool:

@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 pytest_plugins = [
     "tests.browser",
     "tests.modeling.causal_fixtures",
+    "tests.modeling.mock_endpoint",
     "tests.processes",
 ]
 

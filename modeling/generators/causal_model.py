@@ -13,7 +13,7 @@ from studies.errors import InputError
 
 # These say where a text starts and stops. Every other setting could change what is sampled.
 _TOKEN_SETTINGS = ("bos_token_id", "eos_token_id", "pad_token_id")
-_BOOKKEEPING = ("transformers_version", "_from_model_config", "use_cache")
+_BOOKKEEPING = ("transformers_version", "_from_model_config", "use_cache", "do_sample")
 
 
 @dataclass(frozen=True)

@@ -101,19 +101,19 @@ def _sample_batch(
     )
 
     # transformers is renaming this argument, one architecture at a time.
-    renamed = "cache" in inspect.signature(network.forward).parameters
+    renamed = "cache" in inspect.signature(network.base_model.forward).parameters
     cache_argument = "cache" if renamed else "past_key_values"
 
     written = {}
     for step in range(sampling.max_new_tokens):
-        logits = network(
+        hidden = network.base_model(
             input_ids=ids,
             attention_mask=mask,
             position_ids=positions,
             use_cache=True,
-            logits_to_keep=1,
             **{cache_argument: kv},
-        ).logits[:, -1]  # (rows, vocabulary)
+        ).last_hidden_state
+        logits = network.get_output_embeddings()(hidden[:, -1].contiguous())  # (rows, vocabulary)
 
         going_on = []
         for row in _branch(rows, logits, sampling, step, uniforms):

@@ -47,7 +47,7 @@ class RowCache(Cache):
         source = torch.tensor([parents[row] for row in targets], device=to.device)
         for layer in self.layers:
             held = layer.store[:, :, :, : layer.filled]
-            held.index_copy_(1, to, held.index_select(1, source))
+            held[:, to] = held[:, source]  # `index_select` would first copy all of `held`.
 
 
 def order_with_fewest_moves(parents: Sequence[int]) -> list[int]:
