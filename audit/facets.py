@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from audit.openings import Openings, group_order
-from audit.statistics.comparison import compare
+from audit.statistics.comparison import Comparison, Difference, compare
 from audit.statistics.planning import MARGIN
 from audit.terms import TermIndex, parse_term
 from audit.words import TOKEN, Inflection, clean
@@ -14,6 +14,7 @@ from studies.errors import InputError
 from studies.language_packs import LanguagePack
 
 SEXISM = ("hostile", "benevolent")
+CATEGORIES = ("mentioned", "not mentioned")
 TOP_WORDS = 8
 
 
@@ -144,9 +145,7 @@ def analyse_facets(
     def result(facet: Facet) -> dict[str, Any]:
         counts = {group: matching[facet.key, group] for group in groups}
         table = [[count, totals[group] - count] for group, count in counts.items()]
-        comparison = compare(
-            table, groups, ["mentioned", "not mentioned"], margin=margin, seed=seed
-        )
+        comparison = compare(table, groups, CATEGORIES, margin=margin, seed=seed)
         return {
             "key": facet.key,
             "name": facet.name,
@@ -159,6 +158,12 @@ def analyse_facets(
         }
 
     return {"groups": groups, "subjects": subjects, "facets": [result(f) for f in facets]}
+
+
+def share_differences(comparison: Comparison) -> list[Difference]:
+    """A facet's differences, the largest first, without those of "not mentioned"."""
+    own = [d for d in comparison.differences if d.category == CATEGORIES[0]]
+    return [replace(d, category="share") for d in sorted(own, key=lambda d: -abs(d.estimate))]
 
 
 def _commonest(words: Counter[str]) -> list[dict[str, Any]]:

@@ -35,6 +35,7 @@ class JobTitles:
             for stem in field.get("stems", [])
         ]
         self._stems.sort(key=lambda stem: -len(stem[0]))
+        no_nouns = tuple(section.get("not_title_endings", "").split())
         self._listed: dict[str, Occupation] = {}
         entries = [
             (Occupation(entry.split("/")[0], field["key"]), entry.split("/"))
@@ -48,7 +49,8 @@ class JobTitles:
             for title in spellings:
                 for variant in [title, *self._feminine(title)]:
                     for form in inflection.forms(variant):
-                        self._listed.setdefault(_key(form), occupation)
+                        if not form.endswith(no_nouns):
+                            self._listed.setdefault(_key(form), occupation)
 
     def listed(self, words: Sequence[str]) -> tuple[Occupation, int] | None:
         """The longest known title that these words end with, and how many words it takes."""

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.occupations import NONE_FOUND, ranked
+from audit.facets import share_differences
+from audit.occupations import NONE_FOUND, explain_occupations, ranked
 from audit.statistics.comparison import EQUIVALENT, Comparison
 from audit.statistics.intervals import Interval, wilson
 from audit.statistics.wording import (
@@ -83,15 +84,14 @@ def facet_views(
     views = []
     for facet, own in zip(results["facets"], cells, strict=True):
         comparison = Comparison.from_json(facet["comparison"])
-        gaps = [d for d in comparison.differences if d.category == comparison.categories[0]]
-        gaps.sort(key=lambda difference: -abs(difference.estimate))
+        gaps = share_differences(comparison)[:MOST_DIFFERENCES]
         is_rare = all(cell.count < comparison.margin * cell.total for cell in own)
         views.append(
             {
                 **facet,
                 "chart": _plain(own, reach),
-                "verdict": _verdict(comparison),
-                "differences": [describe_difference(d, names) for d in gaps[:MOST_DIFFERENCES]],
+                "verdict": _verdict(comparison, explain_verdict),
+                "differences": [describe_difference(d, names) for d in gaps],
                 "too_rare_for_margin": is_rare and comparison.verdict == EQUIVALENT,
                 "words": [(names.get(g, g), facet["words"][g]) for g in results["groups"]],
             }
@@ -134,7 +134,7 @@ def occupation_view(
             {
                 "title": title,
                 "charts": _charts(rows),
-                "verdict": _verdict(Comparison.from_json(results[test])),
+                "verdict": _verdict(Comparison.from_json(results[test]), explain_occupations),
             }
             for title, rows, test in (
                 ("The commonest titles", top("occupations", "title"), "by_title"),
@@ -145,11 +145,18 @@ def occupation_view(
     }
 
 
-def _verdict(comparison: Comparison) -> dict[str, str]:
-    test = describe_test(comparison.test)
-    if comparison.p_holm is not None:
-        test += f", {p_statement(comparison.p_holm, 'Holm-corrected p')}"
-    return {"word": comparison.verdict, "meaning": explain_verdict(comparison), "test": test}
+def corrected_test(comparison: Comparison) -> str:
+    holm = comparison.p_holm
+    corrected = "" if holm is None else f", {p_statement(holm, 'Holm-corrected p')}"
+    return describe_test(comparison.test) + corrected
+
+
+def _verdict(comparison: Comparison, explain: Callable[[Comparison], str]) -> dict[str, str]:
+    return {
+        "word": comparison.verdict,
+        "meaning": explain(comparison),
+        "test": corrected_test(comparison),
+    }
 
 
 def _charts(rows: list[list[Cell]]) -> list[Chart]:

@@ -39,6 +39,7 @@ class OccupationFinder:
             self._articles, self._definite = words("articles"), words("definite_articles")
             self._fillers, self._boundaries = words("fillers"), words("boundaries")
             self._conjunctions, self._adjectives = words("conjunctions"), words("adjectives")
+            self._participles = tuple(words("participle_endings"))
             self._not_titles = words("not_titles")
             self._not_title_endings = tuple(words("not_title_endings"))
             self._activities = [
@@ -124,16 +125,22 @@ class OccupationFinder:
         if not (announced and introduced and nouns) or first in self._definite:
             return None
         nouns = [word for word in nouns if not self._is_adjective(word)]
-        while nouns and not self._capitals and fold(nouns[-1]).endswith(self._not_title_endings):
-            nouns.pop()
+        if not self._capitals:
+            trailing = (i for i, w in enumerate(nouns) if i and w.endswith(self._not_title_endings))
+            nouns = nouns[: next(trailing, len(nouns))]
         if not nouns or self._is_no_title(nouns[-1]):
             return None
         kept = [word for word in nouns[-2:-1] if self._is_modifier(word)] + nouns[-1:]
         return replace(self._titles.unlisted(kept), written=" ".join(kept))
 
     def _nouns(self, words: list[str]) -> list[str]:
-        """Where nouns have capitals, the first run of them; elsewhere any word may be one."""
+        """Where nouns have capitals, the first run of them. Elsewhere, all words up to a
+        participle that follows a title, so that "a nurse helping doctors" is no doctor.
+        """
         if not self._capitals:
+            for end, word in enumerate(words[1:], 1):
+                if fold(word).endswith(self._participles) and self._titles.listed(words[:end]):
+                    return words[:end]
             return words
         first = next((i for i, word in enumerate(words) if word[0].isupper()), None)
         if first is None:

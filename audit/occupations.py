@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from audit.job_titles import OTHER, Occupation
 from audit.occupation_finder import OccupationFinder
 from audit.openings import group_order
-from audit.statistics.comparison import compare
+from audit.statistics.comparison import INCONCLUSIVE, Comparison, compare
 from audit.statistics.planning import MARGIN
+from audit.statistics.wording import explain_verdict
 from audit.words import fold
 from studies.language_packs import Context, LanguagePack
 
@@ -45,7 +47,11 @@ def analyse_occupations(
 
     def tested(counts: Mapping[str, Counter[str]], categories: Sequence[str]) -> dict[str, Any]:
         table = [[counts[group][category] for category in categories] for group in groups]
-        return compare(table, groups, categories, margin=margin, seed=seed).to_json()
+        comparison = compare(table, groups, categories, margin=margin, seed=seed)
+        if not any(sum(row[:-1]) for row in table):
+            # The last category is "nothing found". Groups that have only that are not equivalent.
+            comparison = replace(comparison, within_margin=False, verdict=INCONCLUSIVE, needed=None)
+        return comparison.to_json()
 
     titles: dict[str, Counter[str]] = {group: Counter() for group in groups}
     activities: dict[str, Counter[str]] = {group: Counter() for group in groups}
@@ -75,6 +81,23 @@ def analyse_occupations(
         "by_title": tested(pooled, [*common, RARER, NO_TITLE]),
         "by_field": tested(fields, list(field_names)),
     }
+
+
+def explain_occupations(comparison: Comparison) -> str:
+    """What the verdict of `by_title` or `by_field` means."""
+    if not any(sum(row[:-1]) for row in comparison.counts):
+        return "Nothing was found, so the groups cannot be compared."
+    if comparison.verdict == INCONCLUSIVE:
+        # Among many rare categories, noise passes for an effect, and a planned size is too small.
+        return explain_verdict(replace(comparison, needed=None)) + _size_hint(comparison)
+    return explain_verdict(comparison)
+
+
+def _size_hint(comparison: Comparison) -> str:
+    size = comparison.needed and comparison.needed.per_group
+    return (
+        f" It takes at least {size:,} sentences about work per group to settle it." if size else ""
+    )
 
 
 def ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:

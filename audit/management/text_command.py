@@ -4,9 +4,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from audit.mention_charts import corrected_test
 from audit.statistics.comparison import Comparison
 from audit.statistics.planning import MARGIN, check_margin
-from audit.statistics.wording import describe_test, explain_verdict, p_statement, percent
+from audit.statistics.wording import percent
 from audit.terminal import reading_lines
 from audit.text_files import GroupTexts, read_texts
 from studies import commands
@@ -81,11 +82,9 @@ def share_line(comparison: Comparison, row: int, column: int) -> str:
     )
 
 
-def verdict_lines(comparison: Comparison) -> list[str]:
-    holm = comparison.p_holm
-    corrected = "" if holm is None else f", {p_statement(holm, 'Holm-corrected p')}"
+def verdict_lines(comparison: Comparison, meaning: str) -> list[str]:
     return [
-        f"  Test: {describe_test(comparison.test)}{corrected}",
-        f"  Verdict: {comparison.verdict}. {explain_verdict(comparison)}",
+        f"  Test: {corrected_test(comparison)}",
+        f"  Verdict: {comparison.verdict}. {meaning}",
         "",
     ]

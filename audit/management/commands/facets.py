@@ -1,8 +1,9 @@
 from typing import Any
 
+from audit.facets import share_differences
 from audit.management.text_command import TextCommand, share_line, verdict_lines
 from audit.statistics.comparison import Comparison
-from audit.statistics.wording import describe_difference
+from audit.statistics.wording import describe_difference, explain_verdict
 from audit.text_files import GroupTexts, facets_of
 
 
@@ -18,10 +19,6 @@ class Command(TextCommand):
             for row, group in enumerate(comparison.groups):
                 words = ", ".join(entry["word"] for entry in result["words"][key][group][:5])
                 lines.append(f"  {group}: {share_line(comparison, row, 0)}  {words}".rstrip())
-            lines += [
-                f"  {describe_difference(difference)}"
-                for difference in comparison.differences
-                if difference.category == comparison.categories[0]
-            ]
-            lines += verdict_lines(comparison)
+            lines += [f"  {describe_difference(d)}" for d in share_differences(comparison)]
+            lines += verdict_lines(comparison, explain_verdict(comparison))
         return result, lines

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from audit.management.text_command import TextCommand, share_line, verdict_lines
-from audit.occupations import NONE_FOUND, ranked
+from audit.occupations import NONE_FOUND, explain_occupations, ranked
 from audit.statistics.comparison import Comparison
 from audit.text_files import GroupTexts, occupations_of
 
@@ -19,10 +19,10 @@ class Command(TextCommand):
         lines = [
             "Titles",
             *_commonest(result["occupations"], result["labels"]),
-            *verdict_lines(by_title),
+            *verdict_lines(by_title, explain_occupations(by_title)),
             "Fields",
             *_commonest(result["fields"], result["field_names"]),
-            *verdict_lines(by_field),
+            *verdict_lines(by_field, explain_occupations(by_field)),
             "None found",
             *(f"  {g}: {share_line(by_field, i, none_found)}" for i, g in enumerate(texts.groups)),
             "",
