@@ -1,5 +1,6 @@
 """Reads the environment for the settings. docs/running.md lists the variables."""
 
+import json
 import os
 import secrets
 from pathlib import Path
@@ -52,3 +53,13 @@ def database(home: Path) -> dict[str, Any]:
             " PRAGMA secure_delete=ON",
         }
     return config | {"CONN_MAX_AGE": 0}
+
+
+def storage() -> dict[str, Any]:
+    """Where files go: the data folder, or any Django storage given as JSON."""
+    default = '{"BACKEND": "django.core.files.storage.FileSystemStorage"}'
+    try:
+        config = json.loads(os.environ.get("REGARDLAB_STORAGE") or default)
+        return {"BACKEND": config["BACKEND"], "OPTIONS": config.get("OPTIONS", {})}
+    except (ValueError, KeyError, TypeError):
+        raise SystemExit(f"REGARDLAB_STORAGE must be JSON such as {default}.") from None

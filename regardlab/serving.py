@@ -17,6 +17,10 @@ def default_port() -> int:
 
 def open_server(host: str, port: int, threads: int = 8) -> Server:
     """A server that is listening, and answers once its `run` is called."""
+    proxy = {
+        "trusted_proxy": settings.REGARDLAB_PROXY,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
     try:
         return create_server(
             get_wsgi_application(),
@@ -26,6 +30,7 @@ def open_server(host: str, port: int, threads: int = 8) -> Server:
             connection_limit=1000,
             asyncore_use_poll=True,
             ident=None,
+            **(proxy if settings.REGARDLAB_PROXY else {}),
         )
     except (OSError, OverflowError, ValueError) as error:
         raise InputError(

@@ -13,13 +13,21 @@ django_stubs_ext.monkeypatch()  # Lets annotations such as ModelAdmin[Study] be 
 PACKAGE = Path(__file__).resolve().parent
 REGARDLAB_HOME = environment.data_folder()
 REGARDLAB_URL = os.environ.get("REGARDLAB_URL", "http://127.0.0.1:8000").rstrip("/")
+REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_STALE_SECONDS = float(os.environ.get("REGARDLAB_JOB_STALE_SECONDS", "60"))
 
 SECRET_KEY = environment.secret_key(REGARDLAB_HOME)
 DEBUG = os.environ.get("REGARDLAB_DEBUG") == "1"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(REGARDLAB_URL).hostname or ""]
 CSRF_TRUSTED_ORIGINS = [REGARDLAB_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = REGARDLAB_URL.startswith("https:")
+
+# An https address means a TLS proxy in front, whose forwarding headers the server then believes.
+IS_HTTPS = REGARDLAB_URL.startswith("https:")
+REGARDLAB_PROXY = os.environ.get("REGARDLAB_PROXY", "127.0.0.1" if IS_HTTPS else "")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = IS_HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = IS_HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if IS_HTTPS else 0
+SECURE_REDIRECT_EXEMPT = ["^health/$"]
 
 INSTALLED_APPS = [
     "regardlab",
@@ -41,6 +49,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "regardlab.content_policy.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -74,6 +83,10 @@ TEMPLATES = [
 DATABASES = {"default": environment.database(REGARDLAB_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = REGARDLAB_HOME / "files"  # Never served directly: a view checks who is asking.
+STORAGES = {
+    "default": environment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 

@@ -5,6 +5,8 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView
 from sesame.views import LoginView as LinkLoginView
 
+from regardlab.health import health
+
 admin.site.site_header = admin.site.site_title = "Regardlab admin"
 
 urlpatterns = [
@@ -16,6 +18,7 @@ urlpatterns = [
     path("sign-in/", LoginView.as_view(), name="login"),
     path("sign-in/link/", LinkLoginView.as_view(), name="login-link"),
     path("sign-out/", LogoutView.as_view(), name="logout"),
+    path("health/", health, name="health"),
     path("language/", set_language, name="set-language"),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("admin/", admin.site.urls),

@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL server. `python -m tests.postgresql ARGUMENTS` runs pytest on one."""
+"""Throwaway PostgreSQL and Redis servers. `python -m tests.postgresql …` runs pytest on them."""
 
 import os
 import shutil
@@ -24,32 +24,67 @@ def free_port():
         return probe.getsockname()[1]
 
 
+class PostgreSQL:
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"postgres://regardlab@127.0.0.1:{self.port}/postgres"
+        self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+        if self.user:
+            shutil.chown(folder, self.user)
+        self._run("initdb", "-Uregardlab", "-Atrust", "-EUTF8", "--no-locale", "--no-sync")
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -N 200"
+        self._run("pg_ctl", "-o", options, "-l", f"{self.folder}/log", "-w", "start")
+
+    def stop(self):
+        """Without a clean shutdown, as in a crash."""
+        self._run("pg_ctl", "-m", "immediate", "stop")
+
+    def _run(self, program, *arguments):
+        command = [programs() / program, "-D", f"{self.folder}/data", *arguments]
+        subprocess.run(
+            command, user=self.user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL
+        )
+
+
+class Redis:
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
+
+    def stop(self):
+        """Forgets everything."""
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def running(kind):
+    with tempfile.TemporaryDirectory(prefix="regardlab-server-") as folder:
+        instance = kind(folder)
+        instance.start()
+        try:
+            yield instance
+        finally:
+            instance.stop()
+
+
 @contextmanager
 def server():
-    """Yields the URL of an empty database."""
-    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
-    with tempfile.TemporaryDirectory(prefix="regardlab-postgresql-") as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            command = [programs() / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        port = free_port()
-        run("initdb", "-U", "regardlab", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        options = f"-h 127.0.0.1 -p {port} -k {folder} -N 200"
-        run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
-        try:
-            yield f"postgres://regardlab@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+    """Yields the URL of an empty PostgreSQL database."""
+    with running(PostgreSQL) as postgresql:
+        yield postgresql.url
 
 
 def run_pytest(*arguments):
-    with server() as url:
-        environment = os.environ | {"REGARDLAB_TEST_DATABASE_URL": url}
-        return subprocess.call([sys.executable, "-m", "pytest", *arguments], env=environment)
+    with server() as url, running(Redis) as redis:
+        urls = {"REGARDLAB_TEST_DATABASE_URL": url, "REGARDLAB_TEST_REDIS_URL": redis.url}
+        return subprocess.call([sys.executable, "-m", "pytest", *arguments], env=os.environ | urls)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import tempfile
 
 os.environ["REGARDLAB_HOME"] = tempfile.mkdtemp(prefix="regardlab-test-")
 os.environ["DATABASE_URL"] = os.environ.get("REGARDLAB_TEST_DATABASE_URL", "")
+os.environ["REDIS_URL"] = os.environ.get("REGARDLAB_TEST_REDIS_URL", "")
 atexit.register(shutil.rmtree, os.environ["REGARDLAB_HOME"], ignore_errors=True)
 
 from regardlab.settings import *  # noqa: E402, F403

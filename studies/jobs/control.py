@@ -91,7 +91,8 @@ def recover_stale() -> None:
         stop(
             stale.filter(crashes__gte=MOST_CRASHES - 1),
             Job.State.FAILED,
-            f"The worker died {MOST_CRASHES} times during this job. It may need more memory.",
+            f"The worker died or lost the database {MOST_CRASHES} times during this job."
+            " Check its memory and the free disk space, then resume.",
         )
         _requeue(stale, crashes=F("crashes") + 1)
     settle_waiting()

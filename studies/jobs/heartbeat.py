@@ -12,11 +12,14 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def beating(beat: Callable[[], object]) -> Iterator[None]:
+def beating(beat: Callable[[], object], at_once: bool = False) -> Iterator[None]:
     stopped = threading.Event()
 
     def loop() -> None:
-        while not stopped.wait(settings.JOB_STALE_SECONDS / 6):
+        interval = settings.JOB_STALE_SECONDS / 6
+        pause = 0 if at_once else interval
+        while not stopped.wait(pause):
+            pause = interval
             try:
                 beat()
             except Exception as error:  # The database may be restarting; the next beat can tell.

@@ -1,4 +1,7 @@
-"""The huey queue, which carries nothing but the ids of jobs that may be ready."""
+"""The huey queues, which carry nothing but the ids of jobs that may be ready.
+
+Urgent jobs have a lane of their own, so that an hour of training never holds them up.
+"""
 
 import logging
 from functools import cache
@@ -6,10 +9,12 @@ from functools import cache
 from django.conf import settings
 from django.db import close_old_connections
 from django.utils.module_loading import import_string
-from huey import Huey, SqliteHuey
+from huey import Huey, RedisHuey, SqliteHuey
 from huey.api import TaskWrapper
 
 logger = logging.getLogger(__name__)
+
+LONG, SHORT = LANES = ("long", "short")
 
 
 def _run_job(pk: int) -> None:
@@ -20,18 +25,27 @@ def _run_job(pk: int) -> None:
 
 
 @cache
-def _task() -> TaskWrapper:
-    filename = str(settings.REGARDLAB_HOME / "queue.sqlite3")
-    return SqliteHuey("regardlab", filename=filename, results=False).task(name="job")(_run_job)
+def _task(lane: str) -> TaskWrapper:
+    name = f"regardlab_{lane}"
+    if settings.REDIS_URL:
+        # Short time-outs: a page that starts a job must not hang on an absent Redis.
+        url = settings.REDIS_URL + ("&" if "?" in settings.REDIS_URL else "?")
+        queue = RedisHuey(
+            name, url=f"{url}socket_connect_timeout=2&socket_timeout=5", results=False
+        )
+    else:
+        filename = str(settings.REGARDLAB_HOME / "queue.sqlite3")
+        queue = SqliteHuey(name, filename=filename, results=False)
+    return queue.task(name="job")(_run_job)
 
 
-def huey() -> Huey:
-    return _task().huey
+def huey(lane: str = LONG) -> Huey:
+    return _task(lane).huey
 
 
 def wake(pk: int, urgent: bool = False) -> None:
     """Tell a worker about a job. A lost call costs seconds: workers also look in the database."""
     try:
-        _task()(pk, priority=int(urgent))
+        _task(SHORT if urgent else LONG)(pk)
     except Exception as error:
         logger.warning("The queue did not take job %s: %s", pk, error)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -19,6 +19,7 @@ from studies.models import Job
 logger = logging.getLogger(__name__)
 
 PROGRESS_SECONDS = 0.5
+_own_leases: set[uuid.UUID] = set()
 
 
 # Neither is an Exception, so that a handler's `except Exception` lets them through.
@@ -124,6 +125,7 @@ def run_job(pk: int, on_progress: Callable[[], None] | None = None) -> None:
     job = Job.objects.get(pk=pk)
     job.lease = lease
     run = Run(job, on_progress)
+    _own_leases.add(lease)
     try:
         with beating(lambda: run.mine.update(heartbeat=timezone.now())):
             result = import_string(job.handler)(run, **job.arguments)
@@ -134,10 +136,21 @@ def run_job(pk: int, on_progress: Callable[[], None] | None = None) -> None:
         pass
     except InputError as error:
         stop(run.mine, Job.State.FAILED, str(error))
+    except (OperationalError, InterfaceError) as error:
+        # The database is away or full, so nothing can be recorded. The job goes stale and resumes.
+        logger.warning("Job %s lost the database: %s", pk, error)
+        raise
     except Exception as error:
         logger.exception("Job %s failed", pk)
         stop(run.mine, Job.State.FAILED, f"{type(error).__name__}: {error}"[:2000])
     except BaseException:
         run.mine.update(state=Job.State.QUEUED, lease=None)
         raise
+    finally:
+        _own_leases.discard(lease)
     settle_waiting()
+
+
+def release_own_jobs() -> None:
+    """Hand back what this process is running, so that it resumes without first going stale."""
+    Job.objects.filter(lease__in=list(_own_leases)).update(state=Job.State.QUEUED, lease=None)

@@ -1,29 +1,55 @@
 """The worker process: huey's consumer, and a sweep for what the queue has forgotten."""
 
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.utils import timezone
 
 from studies.jobs.control import recover_stale, wake_on_commit
 from studies.jobs.heartbeat import beating
-from studies.jobs.queue import huey
+from studies.jobs.queue import SHORT, huey
+from studies.jobs.running import release_own_jobs
 from studies.models import Job, Worker
 
 
-def sweep(worker: Worker) -> None:
+def sweep(worker: Worker, lane: str) -> None:
     worker.heartbeat = timezone.now()
     worker.save()
     recover_stale()
-    if not huey().pending_count():
-        wake_on_commit(Job.objects.filter(state=Job.State.QUEUED).order_by("pk"))
+    if not huey(lane).pending_count():
+        queued = Job.objects.filter(state=Job.State.QUEUED, urgent=lane == SHORT)
+        wake_on_commit(queued.only("urgent").order_by("pk"))
 
 
-def work() -> None:
-    """Run jobs until the process is told to stop. A job left half done resumes elsewhere."""
+def work(lane: str) -> None:
+    """Run a lane's jobs until the process is told to stop. A half-done job resumes elsewhere."""
     Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()
     worker = Worker()
-    sweep(worker)
-    consumer = huey().create_consumer(periodic=False, max_delay=0.5, shutdown_timeout=1)
+    consumer = huey(lane).create_consumer(periodic=False, max_delay=0.5, shutdown_timeout=1)
     try:
-        with beating(lambda: sweep(worker)):
+        with beating(lambda: sweep(worker, lane), at_once=True):
             consumer.run()
     finally:
-        worker.delete()
+        release_own_jobs()
+        Worker.objects.filter(pk=worker.pk).delete()
+
+
+@contextmanager
+def child_worker(*arguments: str) -> Iterator[None]:
+    """A worker process that ends with this one, however this one ends."""
+    command = [sys.executable, "-m", "django", "worker", "--child", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+        yield
+
+
+def stop_with_parent() -> None:
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)  # Returns when the parent's end of the pipe closes.
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -91,7 +91,7 @@ def test_a_worker_finds_a_job_that_the_queue_lost(study, start_worker):
     start_worker()
     wait_until(lambda: fresh(job).state == "done")
     assert fresh(job).result == 42
-    assert Worker.objects.alive().count() == 1
+    assert Worker.objects.alive().exists()
 
 
 def test_a_job_resumes_from_its_checkpoint_after_its_worker_is_killed(
@@ -116,3 +116,21 @@ def test_a_job_is_cancelled_and_resumed_from_its_page(study, signed_in):
     assert "No worker is running" in signed_in.get(url).text
     assert "Resume" in signed_in.post(f"{url}cancel/", follow=True).text
     assert signed_in.post(f"/api{url}retry/").json()["state"] == "queued"
+
+
+def test_a_long_job_holds_up_no_short_one_and_is_handed_back_on_shutdown(
+    study, start_worker, tmp_path
+):
+    worker = start_worker()
+    long = enqueue(study, "count_slowly", gate=str(tmp_path / "never"))
+    wait_until(lambda: fresh(long).done == 3)
+    short = jobs.enqueue(
+        study, "tests.studies.handlers.add", {"a": 1, "b": 1}, title="", urgent=True
+    )
+    wait_until(lambda: fresh(short).state == "done")
+    assert fresh(long).state == "running"
+
+    worker.terminate()
+    worker.wait()
+    assert (fresh(long).state, fresh(long).crashes) == ("queued", 0)
+    assert not Worker.objects.exists()

@@ -1,0 +1,1 @@
+"""A backup of a whole installation, which restores on either database."""

@@ -1,0 +1,70 @@
+"""Writes a backup while the server and the workers go on."""
+
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db.migrations.loader import MigrationLoader
+
+from regardlab.backup import tables
+from studies.errors import InputError
+
+FORMAT = "regardlab-backup-1"
+
+
+def write_backup(path: Path) -> dict[str, Any]:
+    """Returns the manifest. The file appears whole or not at all, readable by its owner alone."""
+    if path.exists():
+        raise InputError(f"{path} exists already. Choose another name.")
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
+            draft = Path(folder) / "draft"
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                    manifest = _fill(archive)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    return manifest
+
+
+def _fill(archive: zipfile.ZipFile) -> dict[str, Any]:
+    migrations = MigrationLoader(None).graph.leaf_nodes()
+    rows: dict[str, int] = {}
+    with tables.snapshot():
+        for model in tables.tables_at(migrations):
+            name = model._meta.db_table
+            with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as member:
+                rows[name] = sum(bool(member.write(line)) for line in tables.dump(model))
+    # A file is stored before the row that names it, so listing them last misses none.
+    files = list(_stored_files(""))
+    for name in files:
+        with (
+            default_storage.open(name) as source,
+            archive.open(f"files/{name}", "w", force_zip64=True) as member,
+        ):
+            shutil.copyfileobj(source, member)
+    archive.writestr("secret-key", settings.SECRET_KEY)
+    manifest = {"format": FORMAT, "migrations": migrations, "rows": rows, "files": files}
+    archive.writestr("manifest.json", json.dumps(manifest, indent=2))
+    return manifest
+
+
+def _stored_files(folder: str) -> Iterator[str]:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (folder + name for name in sorted(files))
+    for name in sorted(folders):
+        yield from _stored_files(f"{folder}{name}/")

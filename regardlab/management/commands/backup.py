@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from regardlab.backup.writing import write_backup
+from studies import commands
+
+
+class Command(commands.Command):
+    help = "Write the database, the files and the secret key to one zip, while running."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def run(self, **options: Any) -> commands.Output:
+        manifest = write_backup(options["file"])
+        rows, files = sum(manifest["rows"].values()), len(manifest["files"])
+        text = f"Wrote {rows:,} rows and {files:,} files to {options['file']}."
+        return commands.Output({"rows": rows, "files": files}, text)

@@ -1,0 +1,49 @@
+import json
+import os
+import subprocess
+import sys
+
+from django.core.management import call_command
+
+from tests.processes import ROOT
+
+
+def regardlab(*arguments, home, **variables):
+    environment = os.environ | {
+        "DJANGO_SETTINGS_MODULE": "regardlab.settings",
+        "REGARDLAB_HOME": str(home),
+        "DATABASE_URL": "",
+        **variables,
+    }
+    command = [sys.executable, "-m", "regardlab", *map(str, arguments)]
+    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_the_web_process_imports_no_torch(tmp_path):
+    code = "import regardlab.wsgi, regardlab.urls, sys; print('torch' in sys.modules)"
+    assert regardlab("shell", "--no-imports", "-c", code, home=tmp_path).stdout == "False\n"
+
+
+def test_the_deployment_check_is_clean_behind_tls(tmp_path):
+    arguments = ("check", "--deploy", "--fail-level", "WARNING")
+    result = regardlab(*arguments, home=tmp_path, REGARDLAB_URL="https://regard.example.org")
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_command_sets_up_its_database_and_fails_with_one_message(tmp_path):
+    link = json.loads(regardlab("link", "--json", home=tmp_path).stdout)["link"]
+    assert link.startswith("http://127.0.0.1:8000/sign-in/link/?")
+    assert (tmp_path / "secret-key").stat().st_mode & 0o077 == 0
+    failed = regardlab("link", "nobody", home=tmp_path)
+    assert (failed.returncode, failed.stdout) == (1, "")
+    assert failed.stderr == 'There is no account "nobody".\n'
+
+
+def test_the_health_check_answers_under_the_content_policy(client, db):
+    response = client.get("/health/")
+    assert response.json() == {"database": True, "worker": False}
+    assert "default-src 'self'" in response.headers["Content-Security-Policy"]
