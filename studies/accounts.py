@@ -3,19 +3,34 @@
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
 from django.urls import reverse
 from sesame.utils import get_parameters
 
+from studies.errors import InputError
 from studies.models import User
 
 
-def local_researcher() -> User:
-    """The owner of studies made on the command line. It has no password, only links."""
-    user, created = User.objects.get_or_create(username="researcher", defaults={"is_staff": True})
-    if created:
-        user.set_unusable_password()
-        user.save()
+def save_account(username: str, password: str | None = None) -> User:
+    """Make a researcher's account, or change its password. Without one it signs in by link."""
+    user = User.objects.filter(username=username).first() or User(username=username)
+    user.is_staff = True  # Marks a researcher. The admin shows them their own studies alone.
+    try:
+        if password is not None:
+            validate_password(password, user)
+        if password is not None or not user.pk:
+            user.set_password(password)
+        user.full_clean()
+    except ValidationError as error:
+        raise InputError(f'The account "{username}": {" ".join(error.messages)}') from None
+    user.save()
     return user
+
+
+def local_researcher() -> User:
+    """The owner of studies made on the command line."""
+    return save_account("researcher")
 
 
 def sign_in_link(user: User, path: str = "/") -> str:
