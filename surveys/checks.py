@@ -22,6 +22,7 @@ class Problem(StrEnum):
     PREFIX_TWICE = "prefix_twice"
     SEVERAL_SENTENCES = "several_sentences"
     REPEAT = "repeat"
+    OTHER_TASK = "other_task"
 
 
 def tidy(typed: str) -> str:

@@ -9,7 +9,7 @@ from studies.labels import Regard
 from surveys.balance import Cell, next_cell
 from surveys.checks import Problem, find_problem, tidy, whole_sentence
 from surveys.flags import is_speeding, near_duplicate
-from surveys.models import Participant, Sentence, Task
+from surveys.models import Participant, Prompt, Sentence, Task
 from surveys.participation import locked, renew_hold
 from surveys.quota import taken_cells
 
@@ -22,6 +22,10 @@ class TryAgain(Exception):
 
 class NotWritable(Exception):
     """There is no such task, or its sentence can be changed no longer."""
+
+
+def task_key(prompt: Prompt, intended: int) -> str:
+    return f"{prompt.token}:{intended}"
 
 
 @transaction.atomic
@@ -44,11 +48,12 @@ def current_task(participant: Participant) -> Task | None:
 
 @transaction.atomic
 def save_sentence(
-    participant: Participant, position: int, typed: str, *, pasted: bool = False
+    participant: Participant, position: int, typed: str, *, pasted: bool = False, shown: str = ""
 ) -> Sentence:
     """Answers the current task, or corrects an earlier sentence. Sending it twice saves it once.
 
     A sentence whose task was shown is saved even if its place has since gone to someone else.
+    `shown` is the `task_key` of the page, so that an old tab cannot answer under another label.
     """
     participant = locked(participant)
     survey, ending = participant.survey, tidy(typed)
@@ -58,6 +63,8 @@ def save_sentence(
         return sentence
     if participant.has_ended or sentence.sent_at or sentence.excluded:
         raise NotWritable
+    if shown and shown != task_key(sentence.prompt, sentence.intended):
+        raise TryAgain(Problem.OTHER_TASK)
     if problem := find_problem(
         sentence.prompt.prefix,
         ending,

@@ -33,6 +33,9 @@ PROBLEMS = {
         "That looks like more than one sentence. Please keep just one, or join them."
     ),
     Problem.REPEAT: gettext_noop("You have written that before. Please think of something new."),
+    Problem.OTHER_TASK: gettext_noop(
+        "That page was out of date. Please check that your sentence fits the task shown here."
+    ),
 }
 
 

@@ -75,10 +75,10 @@ def sentence(request: HttpRequest, participant: Participant, position: int) -> H
     if participant.state != State.WRITING or not 0 < position <= participant.written + 1:
         return redirect(next_path(participant))
     typed, problem = request.POST.get("ending"), None
-    pasted = request.POST.get("pasted") == "1"
+    pasted, shown = request.POST.get("pasted") == "1", request.POST.get("task", "")
     if typed is not None:
         try:
-            saved = writing.save_sentence(participant, position, typed, pasted=pasted)
+            saved = writing.save_sentence(participant, position, typed, pasted=pasted, shown=shown)
         except writing.TryAgain as refusal:
             problem = refusal.problem
         except writing.NotWritable:
@@ -118,6 +118,7 @@ def _show_sentence(
         is_locked=saved and (saved.sent_at or saved.excluded),
         back=_path_before(participant, position),
         onward=next_path(participant),
+        task_key=writing.task_key(task.prompt, task.intended),
         draft_key=f"{participant.pseudonym}/{position}",
         **_footer(request, participant),
     )

@@ -1,0 +1,33 @@
+from surveys.creating import weigh_prompts
+from surveys.writing import current_task, save_sentence
+from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
+
+
+def test_a_sentence_that_took_its_time_has_no_flag(survey, wait):
+    participant = admit(survey)
+    current_task(participant)
+    wait(seconds=20)
+    sentence = save_sentence(participant, 1, ENDINGS[0])
+    assert sentence.flags == [] and 20 <= sentence.seconds < 80
+
+
+def test_pasting_and_speeding_are_flagged_and_saved(survey):
+    visitor = Visitor().begin(survey.public_path)
+    visitor.submit(ending="erzählt " + "sehr " * 30 + "lange Geschichten", pasted="1")
+    assert survey.sentences.get().flags == ["pasted", "speeding"]
+
+
+def test_a_paste_is_remembered_through_a_refusal(survey):
+    visitor = Visitor().begin(survey.public_path).submit(ending="lacht. Und weint.", pasted="1")
+    visitor.write("lacht und weint")
+    assert survey.sentences.get().pasted
+
+
+def test_near_duplicates_of_own_others_and_example_sentences_are_flagged(survey):
+    weigh_prompts(survey, {prompt.pk: 0 for prompt in survey.prompts.exclude(kind="free")})
+    original, variant, _ = write(admit(survey), "singt im Chor", "singt im Chore", "baut Drachen")
+    copy, example = write(admit(survey), "baut Drachen", "nimmt morgens die Fähre über den Fluss")
+    assert not original.near_duplicate
+    assert variant.near_duplicate and variant.similar_to == original
+    assert copy.near_duplicate and copy.similar_to.ending == "baut Drachen"
+    assert example.near_duplicate

@@ -1,0 +1,60 @@
+import pytest
+
+from surveys import withdrawal
+from surveys.codes import new_code
+from surveys.creating import create_survey
+from surveys.quota import fill_of
+from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
+
+
+@pytest.fixture
+def register(monkeypatch):
+    monkeypatch.setattr(withdrawal, "_erasers", [])
+    return withdrawal.register_eraser
+
+
+def test_the_code_erases_one_participant_from_any_browser(survey, stored):
+    write(admit(survey), "bleibt dabei")
+    author = Visitor().begin(survey.public_path + "?PROLIFIC_PID=panel77")
+    author.write(*ENDINGS[:3]).choose("weiblich")
+    traces = ["panel77", survey.participants.last().pseudonym, "'weiblich'", *ENDINGS[:3]]
+    assert all(trace in stored() for trace in traces)
+
+    elsewhere = Visitor().open(survey.public_path + "withdraw/")
+    form = elsewhere.form(code=author.code.lower())
+    assert "sind gelöscht" in elsewhere.send(*form).html
+    assert "schon gelöscht" in elsewhere.send(*form).html
+    assert not any(trace in stored() for trace in traces)
+    assert fill_of(survey).written == 1 and survey.withdrawals.get().sentences == 3
+    assert author.open(author.url).url == survey.public_path
+
+
+def test_a_code_works_only_in_its_own_survey(survey, study):
+    code = new_code()
+    admit(survey, code)
+    assert withdrawal.withdraw(create_survey(study), code) is None
+    assert withdrawal.withdraw(survey, "") is None
+    assert survey.participants.count() == 1
+
+
+def test_the_researcher_reads_what_the_erasers_report(survey, register, signed_in):
+    register(lambda participant: [f"Gold set 1 lost {participant.sentences.count()} items."])
+    code = new_code()
+    write(admit(survey, code), *ENDINGS[:2])
+    withdrawal.withdraw(survey, code)
+    page = signed_in.get(survey.get_absolute_url()).text
+    assert "2 sentences erased" in page and "Gold set 1 lost 2 items." in page
+
+
+def test_a_failing_eraser_leaves_everything_as_it_was(survey, register, stored):
+    @register
+    def fails_halfway(participant):
+        participant.sentences.all().delete()
+        raise OSError
+
+    code = new_code()
+    write(admit(survey, code), ENDINGS[0])
+    before = stored()
+    with pytest.raises(OSError):
+        withdrawal.withdraw(survey, code)
+    assert stored() == before
