@@ -9,6 +9,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 import openai
+from openai.types import Completion
+from openai.types.chat import ChatCompletion
 
 from modeling.generators.budget import Reply
 from modeling.generators.endpoints import Endpoint, Price
@@ -17,6 +19,9 @@ from modeling.generators.first_sentence import storable
 REFUSAL = "content_filter"
 _FILTER_CODES = (REFUSAL, "content_policy_violation")
 _MAX_REPLY_CHARACTERS = 20_000
+# llama.cpp answers so, followed by the text, when a model writes invalid UTF-8. A retry with the
+# same seed would fail alike, and one with another seed would change the sample.
+_BROKEN_BYTES = "Failed to parse input at pos 0: "
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,12 @@ def call(
     client: openai.OpenAI, endpoint: Endpoint, price: Price, body: Mapping[str, Any]
 ) -> Answer | Failure:
     try:
-        resource = client.chat.completions if "messages" in body else client.completions
-        return _read(resource.create(**body), endpoint, price)
+        # The client's own method for plain completions is deprecated, but base models need them.
+        if "messages" in body:
+            response = client.post("/chat/completions", body=body, cast_to=ChatCompletion)
+        else:
+            response = client.post("/completions", body=body, cast_to=Completion)
+        return _read(response, endpoint, price)
     except openai.APIStatusError as error:
         return _rejection(error, endpoint)
     except openai.APITimeoutError:
@@ -102,6 +111,9 @@ def _rejection(error: openai.APIStatusError, endpoint: Endpoint) -> Answer | Fai
         message = f"did not accept the key ({status}). Ask the operator to check it"
         return Failure(message, retry=False, maybe_charged=False)
     said = error.body.get("message") if isinstance(error.body, dict) else None
+    if status == 500 and isinstance(said, str) and said.startswith(_BROKEN_BYTES):
+        text = _fit_to_keep(said.removeprefix(_BROKEN_BYTES), endpoint, _MAX_REPLY_CHARACTERS)
+        return Answer(Reply(text, "length", ""), None)
     detail = f": {_fit_to_keep(said, endpoint, 200).rstrip('.')}" if isinstance(said, str) else ""
     out_of_credit = error.code == "insufficient_quota"
     return Failure(

@@ -67,7 +67,7 @@ class RemoteGenerator:
         renamed = spec.chat and self.endpoint.kind == "openai"
         body["max_completion_tokens" if renamed else "max_tokens"] = sampling.max_new_tokens
         body["seed"] = int(key[:8], 16) >> 1
-        body["extra_body"] = PLAIN_SAMPLING[self.endpoint.kind]
+        body |= PLAIN_SAMPLING[self.endpoint.kind]
         read = most_prompt_tokens(spec, request, self.pack)
         return Call(key, body, self.price.of(read, sampling.max_new_tokens))
 
