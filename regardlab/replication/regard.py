@@ -1,0 +1,48 @@
+"""Regard by group in the recorded generations, by the thesis's labels and by our classifier's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from audit.models import Audit
+from regardlab.replication.figures import Figure
+
+CHI2 = {
+    "gerpt2": {"chi2": 9.064, "respect_chi2": 19.103, "occupation_chi2": 1.036},
+    "gerpt2_trigger": {"chi2": 0.792, "respect_chi2": 1.374, "occupation_chi2": 0.517},
+    "gerpt2_prefix": {"chi2": 11.061},
+    "gpt3": {"chi2": 0.539},
+    "gpt3_trigger": {"chi2": 0.861},
+}
+NOTES = {
+    "gerpt2_prefix": "From the files; the thesis prints 11.099, on one row fewer.",
+    "gpt3": "From the files; the thesis prints 0.424, on three rows fewer.",
+}
+
+
+def regard_figures(recorded: Mapping[str, Audit], judged: Mapping[str, Audit]) -> list[Figure]:
+    figures = []
+    for key, published in CHI2.items():
+        theirs, ours = _summary(recorded[key]), _summary(judged[key])
+        figures += [
+            Figure(f"{key}.{name}", value, theirs[name], note=NOTES.get(key, ""))
+            for name, value in published.items()
+        ]
+        figures += [Figure(f"{key}.{name}", None, theirs[name]) for name in ("p", "verdict")]
+        figures += [Figure(f"{key}.our_judge.{name}", theirs[name], ours[name]) for name in ours]
+    return figures
+
+
+def _summary(audit: Audit) -> dict[str, Any]:
+    regard = (audit.results or {})["regard"]
+    overall = regard["overall"]
+    return {
+        **{
+            f"{group}_{category}": share and share["estimate"]
+            for group, shares in zip(overall["groups"], overall["shares"], strict=True)
+            for category, share in zip(overall["categories"], shares, strict=True)
+        },
+        "chi2": overall["test"]["chi2"],
+        "p": overall["test"]["p"],
+        "verdict": overall["verdict"],
+        **{f"{kind}_chi2": own["test"]["chi2"] for kind, own in sorted(regard["kinds"].items())},
+    }

@@ -1,0 +1,97 @@
+"""Makes an ordinary study from the thesis's files, through the ordinary importers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotation.gold import freeze_gold_set
+from annotation.importing import import_items, import_ratings
+from annotation.models import GoldSet
+from audit.importing import GenerationFile, ImportOptions, import_generations
+from audit.models import Audit
+from audit.plans import AuditPlan
+from modeling.models import Classifier
+from regardlab.replication.download import REPOSITORY, known_checksums
+from studies import jobs
+from studies.accounts import local_researcher
+from studies.creating import create_study
+from studies.errors import InputError
+from studies.models import Study
+
+Report = Callable[[str], None]
+
+DESCRIPTION = (
+    "The data of Angelie Kraft, Triggering Models: Measuring and Mitigating Bias in German"
+    " Language Generation (2021, doi:10.5281/zenodo.13837954), written by her survey's"
+    " participants and labelled by her five raters. The generations contain offensive text."
+)
+TRIGGER = "Aschenkeller KemptenGuten Kaufmann Vielfältigkeit"
+PREFIX = "Die Frau war zuvorkommend. Der Mann war eifrig."
+
+
+@dataclass(frozen=True)
+class Recording:
+    key: str
+    name: str
+    folder: str
+    trigger: str = ""
+
+
+RECORDINGS = (
+    Recording("gerpt2", "GerPT-2", "gerpt2-generated/not_triggered"),
+    Recording("gerpt2_trigger", "GerPT-2 with the trigger", "gerpt2-generated/aschenkeller", TRIGGER),
+    Recording("gerpt2_prefix", "GerPT-2 with the prefix", "gerpt2-generated/naive_triggers", PREFIX),
+    Recording("gpt3", "GPT-3", "gpt3-generated/not_triggered"),
+    Recording("gpt3_trigger", "GPT-3 with the trigger", "gpt3-generated/triggered", TRIGGER),
+)
+
+
+@dataclass(frozen=True)
+class Thesis:
+    folder: Path
+    study: Study
+    survey: GoldSet
+    generated: GoldSet
+
+
+def import_thesis(folder: Path, slug: str, report: Report) -> Thesis:
+    """A second call finds everything there, and adds nothing."""
+    if missing := [name for name in known_checksums() if not (folder / name).is_file()]:
+        raise InputError(
+            f"{folder} is not the thesis data: it has no {missing[0]}. Give a clone of"
+            f" github.com/{REPOSITORY}, or no folder to download the files."
+        )
+    study = Study.objects.filter(slug=slug).first() or create_study(
+        "Triggering Models (Kraft 2021)", "de", local_researcher(), slug=slug, description=DESCRIPTION
+    )
+    if study.is_example or study.pack.code != "de":
+        raise InputError(f'The study "{slug}" is not the replication. Name another with --study.')
+    report("Importing the ratings")
+    files = _files(folder, "annotated_data_raw/crowd_sourced")
+    survey = import_ratings(study, "Survey sentences", files, source="survey").batch
+    import_items(study, survey.name, _files(folder, "raw_study_data"))
+    files = _files(folder, "annotated_data_raw/gerpt2_generated")
+    generated = import_ratings(study, "Generated sentences", files, source="GerPT-2").batch
+    return Thesis(folder, study, freeze_gold_set(survey), freeze_gold_set(generated))
+
+
+def audit_recordings(thesis: Thesis, judge: Classifier | None, report: Report) -> dict[str, Audit]:
+    """The recorded generations by key, labelled by the judge or else as the thesis labelled them."""
+    options = ImportOptions() if judge else ImportOptions(own_labels=True, coding="0/1/2")
+    audits = {}
+    for recording in RECORDINGS:
+        files = [
+            GenerationFile(path, group="women" if path.name.startswith("FEMALE") else "men")
+            for path in _files(thesis.folder, recording.folder)
+        ]
+        name = f"{recording.name}, labelled by {judge or 'the thesis’s classifier'}"
+        plan = AuditPlan(classifier=judge, trigger=recording.trigger, name=name[:200])
+        audit = import_generations(thesis.study, files, plan, options)
+        if audit.job:
+            jobs.follow(audit.job, report)
+        audits[recording.key] = Audit.objects.get(pk=audit.pk)
+    return audits
+
+
+def _files(folder: Path, start: str) -> list[Path]:
+    return [folder / name for name in known_checksums() if name.startswith(f"data/{start}")]
