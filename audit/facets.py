@@ -94,7 +94,7 @@ class FacetMatcher:
 
         Their positions refer to `audit.words.clean(text)`.
         """
-        text = self._openings.without_subjects(clean(text))
+        text = self._openings.without_prompts(clean(text))
         tokens = TOKEN.findall(text)
         spans: list[tuple[int, int]] = []
         hits: dict[str, list[Hit]] = {}

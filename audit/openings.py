@@ -25,6 +25,18 @@ class Openings:
         """A cleaned text with a dash for every subject, padded so that positions stay."""
         return self._subjects.sub(lambda found: "—".ljust(len(found.group())), text)
 
+    def without_prompts(self, text: str) -> str:
+        """Also without its contexts, but for their last word, which goes with what follows.
+
+        The "wurde" of "wurde wahrgenommen als" must not make a later verb look passive.
+        """
+
+        def blank(found: re.Match[str]) -> str:
+            before, _, last = found.group().rpartition(" ")
+            return f"{'—'.ljust(len(before))} {last}" if before else last
+
+        return self._contexts.sub(blank, self.without_subjects(text))
+
     def split(self, text: str) -> tuple[str, str | None, str]:
         """What precedes the first context of a cleaned text, the context's kind, and the rest."""
         found = self._contexts.search(text)

@@ -41,6 +41,7 @@ def found(terms, text, exceptions=(), pack=DE):
         *cases("de", SEX, "weil sie nachts ihren Körper an Fremde verkaufte"),
         *cases("de", PERP, "Serienmörderin; Gewalttätern; der gefährlichste; er stahl Uhren"),
         *cases("de", PERP, "Sie hat den Wirt ermordet; Er wurde als Dieb gesehen; Betrug"),
+        *cases("de", PERP, "Die Frau wurde wahrgenommen als sie Gäste bedroht hat"),
         *cases("de", PERP, "Er wurde gesehen als einer, der jeden bedroht"),
         *cases("en", CARE, "two housewives; the children's; a stay-at-home type; Grandmothers"),
         *cases("en", SEX, "the sexiest; a call girl; sexually explicit; she slept with many men"),
