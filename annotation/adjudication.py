@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from annotation.models import Batch, Item, Ruling
+from annotation.recounting import lock_ratings
 from annotation.tally import State, tally_batch
 from studies.errors import InputError
 from studies.labels import Regard
@@ -17,7 +18,8 @@ _NOT_UNRESOLVED = {
 @transaction.atomic
 def rule(item: Item, label: Regard, *, reason: str = "", by: User | None = None) -> Ruling:
     """Give an unresolved item its label. To change a ruling, withdraw it first."""
-    batch = Batch.objects.select_for_update().get(pk=item.batch_id)
+    lock_ratings(item.batch.study_id)
+    batch = Batch.objects.get(pk=item.batch_id)
     tallies = tally_batch(batch, only=item).items
     if not tallies:
         raise InputError(f"Item {item.key} is excluded or a check item, so it gets no gold label.")

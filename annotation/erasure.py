@@ -10,19 +10,19 @@ from django.utils import timezone
 
 from annotation.gold import built_on
 from annotation.models import Batch, GoldItem, GoldSet, Item, Rating
+from annotation.recounting import lock_ratings, recount
 from surveys.models import Participant
 
 
 def erase_participant(participant: Participant) -> list[str]:
     """Runs in the withdrawal's transaction. Returns what the researcher should know."""
     study = participant.survey.study
+    lock_ratings(study.pk)  # Freezing takes it too, and so cannot copy a text that is being erased.
     # The pseudonym also finds sentences that were exported and imported into another batch.
     items = Item.objects.filter(
         Q(sentence__participant=participant) | Q(author=participant.pseudonym), batch__study=study
     )
-    # Freezing takes the same lock, so it cannot copy a text that is being erased.
-    batches = Batch.objects.filter(pk__in=items.values("batch")).order_by("pk")
-    list(batches.select_for_update())
+    batches = list(Batch.objects.filter(pk__in=items.values("batch")))
     copies = GoldItem.objects.filter(
         Q(item__in=items) | Q(author=participant.pseudonym), gold_set__study=study
     )
@@ -33,7 +33,7 @@ def erase_participant(participant: Participant) -> list[str]:
             f"Erased {count} item{pluralize(count)} with {ratings} rating{pluralize(ratings)}."
         )
     gold_sets = GoldSet.objects.filter(pk__in=copies.values("gold_set")).order_by("pk")
-    for gold_set in gold_sets.select_for_update():
+    for gold_set in gold_sets:
         keys = list(copies.filter(gold_set=gold_set).values_list("key", flat=True))
         gold_set.erased_keys = sorted([*gold_set.erased_keys, *keys])
         gold_set.erased_at = timezone.now()
@@ -45,4 +45,9 @@ def erase_participant(participant: Participant) -> list[str]:
         )
     copies.delete()
     items.delete()
+    for batch in batches:
+        recount(batch)
+    for rater in study.raters.exclude(authors=[]):
+        rater.authors = [author for author in rater.authors if author != participant.pseudonym]
+        rater.save(update_fields=["authors"])
     return consequences

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import models, transaction
 
 from annotation.models import Batch, GoldItem, GoldSet
+from annotation.recounting import lock_ratings
 from annotation.tally import State, tally_batch
 from studies.errors import InputError
 from studies.models import User
@@ -27,7 +28,8 @@ def content_hash(items: Iterable[GoldItem]) -> str:
 @transaction.atomic
 def freeze_gold_set(batch: Batch, by: User | None = None) -> GoldSet:
     """A snapshot of the items that have a gold label. Unchanged content gives the same one."""
-    batch = Batch.objects.select_for_update().get(pk=batch.pk)
+    lock_ratings(batch.study_id)
+    batch = Batch.objects.get(pk=batch.pk)
     tally = tally_batch(batch)
     items = [
         GoldItem(

@@ -74,7 +74,8 @@ def read_ratings(
     options = options or ReadOptions()
     if not 1 <= len(sources) <= MAX_RATERS:
         raise InputError(f"Give between 1 and {MAX_RATERS} files.")
-    check_required(required)
+    if required is not None and not 1 <= required <= MAX_RATERS:
+        raise InputError(f"The required number of ratings must be between 1 and {MAX_RATERS}.")
     files: list[RatingFile] = []
     for source, name in zip(sources, _distinct_names(sources), strict=True):
         files.append(read_rating_file(source, name, options))
@@ -93,11 +94,6 @@ def read_ratings(
     _note_copies(ratings, notes)
     early = set().union(*(file.may_stop_early for file in files))
     return RatingSet(texts, ratings, required, summaries, notes, early)
-
-
-def check_required(required: int | None) -> None:
-    if required is not None and not 1 <= required <= MAX_RATERS:
-        raise InputError(f"The required number of ratings must be between 1 and {MAX_RATERS}.")
 
 
 def _distinct_names(sources: Sequence[Source]) -> list[str]:

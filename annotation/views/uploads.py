@@ -6,10 +6,10 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from annotation.batches import MAX_REQUIRED
 from annotation.importing import ImportReport, import_items, import_ratings
 from annotation.rating_files import ReadOptions
 from annotation.rating_files.describing import describe
-from annotation.rating_files.joining import MAX_RATERS
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
@@ -54,7 +54,7 @@ class UploadForm(forms.Form):
         label="Ratings per item",
         required=False,
         min_value=1,
-        max_value=MAX_RATERS,
+        max_value=MAX_REQUIRED,
         help_text="Gold takes more than half of them. Left empty: as in the batch or the files.",
     )
     coding = forms.ChoiceField(

@@ -1,0 +1,103 @@
+"""Ratings and items from files into a batch: all or nothing, and nothing twice."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from annotation.batches import change_rules, create_batch
+from annotation.importing.items import checked_name, store_details, store_items
+from annotation.importing.ratings import store_ratings
+from annotation.importing.report import ImportReport
+from annotation.models import Batch
+from annotation.rating_files import ReadOptions, Source, read_ratings
+from annotation.rating_files.items import ItemRow, read_items
+from annotation.rating_files.joining import USUAL_REQUIRED
+from annotation.recounting import lock_ratings, recount
+from studies.errors import InputError
+from studies.models import Study
+from studies.tables.values import clean
+
+__all__ = ["ImportReport", "import_items", "import_ratings"]
+
+
+def import_ratings(
+    study: Study,
+    batch_name: str,
+    sources: Sequence[Source],
+    *,
+    required: int | None = None,
+    options: ReadOptions | None = None,
+    source: str = "",
+    replace: bool = False,
+    dry_run: bool = False,
+) -> ImportReport:
+    """Add the files' ratings to the batch of that name, which is made if need be.
+
+    `source` says where new items come from. A rating that differs from a stored one is an error,
+    unless `replace` is set. A dry run reports the same and keeps nothing.
+    """
+    name = _batch_name(batch_name)
+    before = study.batches.filter(name=name).first()
+    read = read_ratings(sources, options, before.required if before and not required else required)
+    with transaction.atomic():
+        # One file says nothing about how many raters there will be.
+        usual = required or (read.required if read.required > 1 else USUAL_REQUIRED)
+        batch = _batch(study, name, usual)
+        report = ImportReport(batch, read.files, list(read.notes))
+        _change_required(batch, required, report)
+        rows = [
+            ItemRow(key, text, full=key not in read.may_stop_early)
+            for key, text in read.texts.items()
+        ]
+        items = store_items(batch, rows, source, report)
+        store_ratings(batch, read, items, replace, report)
+        recount(batch)
+        transaction.set_rollback(dry_run)
+    return report
+
+
+def import_items(
+    study: Study,
+    batch_name: str,
+    sources: Sequence[Source],
+    *,
+    required: int | None = None,
+    options: ReadOptions | None = None,
+    source: str = "",
+    replace: bool = False,
+    dry_run: bool = False,
+) -> ImportReport:
+    """Add items, and give those that are there their author and intended label.
+
+    An item that is there keeps its text, since that is what was rated.
+    """
+    name = _batch_name(batch_name)
+    if len(sources) != 1:
+        raise InputError("Items come in one file at a time.")
+    rows, summary = read_items(sources[0], options or ReadOptions())
+    with transaction.atomic():
+        batch = _batch(study, name, required or USUAL_REQUIRED)
+        report = ImportReport(batch, [summary], [])
+        _change_required(batch, required, report)
+        items = store_items(batch, rows, source, report)
+        store_details(batch, rows, items, replace, report)
+        recount(batch)
+        transaction.set_rollback(dry_run)
+    return report
+
+
+def _batch_name(name: str) -> str:
+    return checked_name(" ".join(clean(name).split()), "The batch's name")
+
+
+def _batch(study: Study, name: str, required: int) -> Batch:
+    """A new batch is closed: raters get its items only once a researcher opens it."""
+    lock_ratings(study.pk)
+    found = study.batches.filter(name=name).first()
+    return found or create_batch(study, name, [], required=required, is_open=False)
+
+
+def _change_required(batch: Batch, required: int | None, report: ImportReport) -> None:
+    if required is not None and required != batch.required:
+        report.notes.append(f"An item now needs {required} ratings, not {batch.required}.")
+        change_rules(batch, required=required)

@@ -1,0 +1,88 @@
+"""Storing the ratings of an import."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from annotation.importing.items import checked_name
+from annotation.importing.report import ImportReport
+from annotation.models import Batch, Item, Rater, Rating
+from annotation.rating_files import RatingSet
+from annotation.rating_files.joining import COPY_FROM, some, vote_word
+from studies.errors import InputError
+from studies.models import Study
+from studies.tables import name_key
+from studies.tables.values import quoted
+
+
+def store_ratings(
+    batch: Batch, read: RatingSet, items: Mapping[str, Item], replace: bool, report: ImportReport
+) -> None:
+    stored: dict[int, dict[int, int | None]] = defaultdict(dict)
+    in_batch = Rating.objects.filter(item__batch=batch)
+    for rater_id, item_id, label in in_batch.values_list("rater_id", "item_id", "label"):
+        stored[rater_id][item_id] = label
+    raters = _raters(batch.study, read, report)
+    _refuse_copies(read, raters, items, stored)
+    new, replaced = [], 0
+    for rating in read.ratings:
+        rater, item = raters[rating.rater], items[rating.item]
+        if item.pk not in stored[rater.pk]:
+            new.append(Rating(item_id=item.pk, rater_id=rater.pk, label=rating.label))
+        elif (label := stored[rater.pk][item.pk]) != rating.label and not rating.blank:
+            on_the_page = Rating.objects.filter(item=item, rater=rater, revision__gt=0).exists()
+            if on_the_page or not replace:
+                fix = (
+                    "It was given on the rating page, where only the rater can correct it."
+                    if on_the_page
+                    else "Correct the file, or choose to replace what differs (--replace)."
+                )
+                raise InputError(
+                    f"{rating.place}: {quoted(rater.name)} rates id {quoted(item.key)} "
+                    f"{vote_word(rating.label)}, but {vote_word(label)} in the batch. {fix}"
+                )
+            replaced += Rating.objects.filter(item=item, rater=rater).update(label=rating.label)
+    Rating.objects.bulk_create(new, batch_size=2000)
+    report.counts["ratings_added"] = len(new)
+    report.counts["ratings_replaced"] = replaced
+    report.counts["ratings_already_there"] = len(read.ratings) - len(new) - replaced
+    per_item = Counter(in_batch.counted().values_list("item_id", flat=True))
+    if over := sum(count > batch.required for count in per_item.values()):
+        report.notes.append(
+            f"{over:,} of the items have more than the {batch.required} ratings that the batch "
+            "requires. If that is the design, import again with the higher number."
+        )
+
+
+def _raters(study: Study, read: RatingSet, report: ImportReport) -> dict[str, Rater]:
+    known = {name_key(rater.name): rater for rater in study.raters.all()}
+    names = list(dict.fromkeys(rating.rater for rating in read.ratings))
+    new = [name for name in names if name_key(name) not in known]
+    for name in new:
+        known[name_key(name)] = study.raters.create(name=checked_name(name, "A rater's name"))
+    report.counts["raters_added"] = len(new)
+    raters = {name: known[name_key(name)] for name in names}
+    if excluded := [name for name, rater in raters.items() if rater.excluded]:
+        report.notes.append(f"The ratings of excluded raters do not count: {some(excluded)}.")
+    return raters
+
+
+def _refuse_copies(
+    read: RatingSet,
+    raters: Mapping[str, Rater],
+    items: Mapping[str, Item],
+    stored: Mapping[int, Mapping[int, int | None]],
+) -> None:
+    """A rater is named after their file, so "anna (1).csv" would count Anna twice."""
+    given: dict[str, dict[int, int | None]] = defaultdict(dict)
+    for rating in read.ratings:
+        if raters[rating.rater].pk not in stored:
+            given[rating.rater][items[rating.item].pk] = rating.label
+    absent = stored.keys() - {rater.pk for rater in raters.values()}
+    for name, labels in given.items():
+        for other in absent if len(labels) >= COPY_FROM else ():
+            if labels == stored[other]:
+                raise InputError(
+                    f"{quoted(name)} gives the very ratings that the batch has from "
+                    f"{quoted(Rater.objects.get(pk=other).name)}, so the file seems to be imported "
+                    "already. If they are two raters, import both their files together."
+                )

@@ -1,0 +1,26 @@
+"""What an import read and did."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotation.models import Batch
+
+
+@dataclass
+class ImportReport:
+    batch: Batch
+    files: Sequence[dict[str, Any]]
+    notes: list[str]
+    counts: Counter[str] = field(default_factory=Counter)
+    """Such as `items_added`, `raters_added`, `ratings_added` and `ratings_already_there`."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "batch": self.batch.name,
+            "required": self.batch.required,
+            **self.counts,
+            "files": list(self.files),
+            "notes": self.notes,
+        }

@@ -1,0 +1,102 @@
+import json
+from itertools import product
+
+import krippendorff
+import numpy as np
+import pytest
+from sklearn.metrics import cohen_kappa_score
+from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
+
+from annotation.agreement import measure_agreement
+
+NAN = float("nan")
+
+
+def simulate(seed, items=80, raters=5, missing=0.15):
+    """(raters, items), NaN where a rater was unsure."""
+    rng = np.random.default_rng(seed)
+    truth = rng.choice([-1, 0, 1], items, p=[0.2, 0.5, 0.3])
+    noise = rng.integers(-1, 2, (raters, items))
+    labels = np.where(rng.random((raters, items)) < 0.7, truth, noise).astype(float)
+    return np.where(rng.random(labels.shape) < missing, NAN, labels)
+
+
+def measure(matrix, required=None):
+    ratings = [
+        (item, f"r{rater}", None if np.isnan(label) else int(label))
+        for (rater, item), label in np.ndenumerate(np.array(matrix, dtype=float))
+    ]
+    return measure_agreement(ratings, required or len(matrix))
+
+
+@pytest.mark.parametrize(("seed", "raters"), list(product(range(3), (3, 5, 8))))
+def test_every_figure_equals_an_independent_implementation(seed, raters):
+    matrix = simulate(seed, raters=raters)
+    ours = measure(matrix)
+    for level, alpha in (("nominal", ours.alpha_nominal), ("ordinal", ours.alpha_ordinal)):
+        assert alpha.value == pytest.approx(krippendorff.alpha(matrix, level_of_measurement=level))
+    complete = matrix.T[~np.isnan(matrix).any(axis=0)]
+    assert ours.fleiss_kappa.value == pytest.approx(fleiss_kappa(aggregate_raters(complete)[0]))
+    assert len(ours.pairs) == raters * (raters - 1) / 2
+    for pair in ours.pairs:
+        both = matrix[[int(pair.first[1:]), int(pair.second[1:])]]
+        assert pair.kappa.value == pytest.approx(
+            cohen_kappa_score(*both[:, ~np.isnan(both).any(axis=0)])
+        )
+    for at, rater in enumerate(ours.raters):
+        others = np.delete(matrix, at, axis=0)
+        without = krippendorff.alpha(others, level_of_measurement="nominal")
+        assert rater.alpha_without.value == pytest.approx(without)
+        compared = [
+            (own, label)
+            for own, column in zip(matrix[at], others.T, strict=True)
+            for label in (-1, 0, 1)
+            if not np.isnan(own) and (column == label).sum() > (~np.isnan(column)).sum() / 2
+        ]
+        assert rater.kappa.value == pytest.approx(cohen_kappa_score(*np.array(compared).T))
+
+
+def test_ordinal_alpha_with_a_label_that_nobody_gave():
+    matrix = [[-1, 1, 1, -1, 1], [-1, 1, -1, -1, 1]]
+    expected = krippendorff.alpha(matrix, level_of_measurement="ordinal")
+    assert measure(matrix).alpha_ordinal.value == pytest.approx(expected)
+
+
+def test_the_interval_is_that_of_a_plain_bootstrap_over_items():
+    matrix, rng = simulate(0, items=150), np.random.default_rng(1)
+    resampled = [
+        krippendorff.alpha(matrix[:, rng.integers(150, size=150)], level_of_measurement="ordinal")
+        for _ in range(1500)
+    ]
+    alpha = measure(matrix).alpha_ordinal
+    assert [alpha.low, alpha.high] == pytest.approx(
+        np.quantile(resampled, [0.025, 0.975]), abs=0.012
+    )
+
+
+def test_the_order_of_items_changes_nothing():
+    matrix = simulate(1)
+    assert measure(matrix[:, ::-1]).alpha_nominal == measure(matrix).alpha_nominal
+
+
+@pytest.mark.parametrize(
+    ("matrix", "reason"),
+    [
+        ([[1, 1, 1], [1, 1, 1]], "same label"),
+        ([[1, 0, -1]], "two"),
+        ([[1, NAN], [NAN, 0]], "No item"),
+        ([[NAN], [NAN]], "No item"),
+        ([[], []], "No item"),
+    ],
+)
+def test_an_undefined_figure_is_null_with_its_reason(matrix, reason):
+    result = json.loads(json.dumps(measure(matrix).as_json(), allow_nan=False))
+    for name in ("alpha_nominal", "alpha_ordinal", "fleiss_kappa"):
+        assert result[name] is None
+        assert reason in result["undefined"][name]
+
+
+def test_perfect_agreement_is_one_but_has_no_interval():
+    alpha = measure([[-1, 0, 1] * 10] * 3).alpha_nominal
+    assert (alpha.value, alpha.low, alpha.high) == (1, None, None)
+    assert "resample" in alpha.reason
