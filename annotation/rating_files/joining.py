@@ -19,6 +19,7 @@ from annotation.rating_files.shapes import (
 )
 from studies.errors import InputError
 from studies.labels import Regard
+from studies.sentences import duplicate_key
 from studies.tables import limits, name_key
 from studies.tables.codings import left_open, meaning, possible_codings, to_label
 from studies.tables.values import clean, quoted
@@ -147,28 +148,41 @@ def _texts(files: Sequence[RatingFile], notes: list[str]) -> dict[str, str]:
             f"The text of {len(edited):,} of the items differs between raters (id {some(edited)}). "
             "Ratings are joined on the id, and the most common text is taken."
         )
-        for file in files:
-            _check_same_items(file, texts)
+        _check_same_items(files, {item: versions[item] for item in edited}, texts)
     return texts
 
 
+def _is_other_sentence(first: str, second: str) -> bool:
+    """As against an edit of the same one."""
+    words = [duplicate_key(text[:500]).split() for text in (first, second)]
+    return SequenceMatcher(None, words[0], words[1]).ratio() < 0.6
+
+
 def are_other_texts(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Whether most of these pairs are different sentences, and not edits of one."""
+    """Whether most of these pairs are different sentences."""
     sample = pairs[:: max(1, len(pairs) // 200)]
-    ratios = (SequenceMatcher(None, a.split()[:60], b.split()[:60]).ratio() for a, b in sample)
-    return len(sample) >= 3 and sum(ratio < 0.6 for ratio in ratios) > len(sample) / 2
+    return len(sample) >= 3 and sum(_is_other_sentence(*p) for p in sample) > len(sample) / 2
 
 
-def _check_same_items(file: RatingFile, texts: Mapping[str, str]) -> None:
-    """Sorting a sheet without its id column puts texts under each other's ids."""
-    known = set(texts.values())
-    with_text = [entry for entry in file.entries if entry.text]
-    moved = [e for e in with_text if e.text != texts[e.item] and e.text in known]
-    if len(moved) >= 3 and len(moved) > len(with_text) / 10:
+def _check_same_items(
+    files: Sequence[RatingFile], edited: Mapping[str, Counter[str]], texts: Mapping[str, str]
+) -> None:
+    """Sorting a sheet without its id column, or mixing two rounds, gives an id two sentences."""
+    uses = Counter(text for versions in edited.values() for text in versions)
+    clashes = {
+        (item, text)
+        for item, versions in edited.items()
+        for text in versions
+        if text != texts[item] and (uses[text] > 1 or _is_other_sentence(text, texts[item]))
+    }
+    items = len({item for item, _ in clashes})
+    if items >= 3 and items > len(texts) / 10:
+        file, entry = next((f, e) for f in files for e in f.entries if (e.item, e.text) in clashes)
         raise InputError(
-            f"{file.table.name}, row {moved[0].line}: id {quoted(moved[0].item)} has the text of "
-            f"another item, and so have {len(moved) - 1:,} more rows. The ids do not mean the same "
-            "items for all raters. Restore them, for example after sorting without the id column."
+            f"{file.table.name}, row {entry.line}: id {quoted(entry.item)} is {quoted(entry.text)} "
+            f"here and {quoted(texts[entry.item])} elsewhere, and {items - 1:,} more ids differ "
+            "like that. The ids must mean the same items for all raters. Restore them, for "
+            "example after sorting without the id column."
         )
 
 

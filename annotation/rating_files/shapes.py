@@ -154,10 +154,11 @@ def _free_columns(table: Table) -> list[int]:
 
 
 def _holds_labels(table: Table, at: int) -> bool:
-    """Whether at least half of what is filled in could be labels. Typos are found later."""
+    """Whether a fifth of what is filled in could be labels. The rest is then refused later."""
     filled = [value for row in table.rows if (value := meaning(row.values[at])) != "blank"]
-    labels = [v for v in filled if isinstance(v, Regard) or v in (-1, 0, 1, 2, 3, "unsure")]
-    return bool(filled) and 2 * len(labels) >= len(filled)
+    labels = [v for v in filled if isinstance(v, Regard) or v in (-1, 0, 1, 2, 3)]
+    filled = [value for value in filled if value != "unsure"]
+    return bool(filled) and 5 * len(labels) >= len(filled)
 
 
 def _rater_columns(table: Table, options: ReadOptions) -> list[int]:
@@ -174,6 +175,8 @@ def _rater_columns(table: Table, options: ReadOptions) -> list[int]:
     free = [at for at in _free_columns(table) if at != label]
     numbered = [at for at in free if _NUMBERED_RATER.fullmatch(keys[at])]
     others = [at for at in free if at not in numbered and _holds_labels(table, at)]
+    if label is not None and len(others) >= 2 and _ABOUT_THE_ITEM.fullmatch(keys[label]):
+        label = None  # A gold label or a prediction beside the raters.
     if len(numbered) >= 2 and not others:
         found = numbered
     elif len(numbered) >= 2 or (label is not None and len(numbered + others) >= 2):

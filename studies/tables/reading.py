@@ -133,14 +133,28 @@ def _data_lines(header: list[str], lines: list[Line], skipped: list[Skipped]) ->
             skipped.append(Skipped(number, "SoSci Survey's descriptions of the variables"))
         else:
             body.append((number, cells))
-    while len(body) > 1 and _is_total(body[-1][1]):
+    while len(body) > 1 and _ends_with_totals(body):
         skipped.append(Skipped(body.pop()[0], "a row of totals"))
     return body
 
 
-def _is_total(cells: list[str]) -> bool:
+def _ends_with_totals(body: list[Line]) -> bool:
+    """Whether the last row's one word is "Total" or the like, and leads it or stands by sums."""
+    cells = body[-1][1]
     words = [cell for cell in cells if any(letter.isalpha() for letter in cell)]
-    return len(words) == 1 and header_key(words[0]) in _TOTALS
+    if len(words) != 1 or header_key(words[0]) not in _TOTALS:
+        return False
+    if words[0] == next(filter(None, cells)):
+        return True
+    return all(
+        _number(cell) == sum(_number(above[at]) for _, above in body[:-1] if at < len(above))
+        for at, cell in enumerate(cells)
+        if _number(cell)
+    )
+
+
+def _number(cell: str) -> int:
+    return int(cell) if re.fullmatch(r"-?[0-9]{1,18}", cell) else 0
 
 
 def _has_row_names(header: list[str], body: list[Line]) -> bool:

@@ -145,7 +145,7 @@ def sheet(texts):
         ({"a.csv": "id,anna,ben,ben\n1,-1,0,1\n"}, '"ben" rates id "1"'),
         ({"a.csv": "id,anna,\n1,-1,0\n"}, "column 3 holds labels and has no header"),
         ({"a.csv": "id,label\n007,-1\n", "b.csv": "id,label\n7,-1\n"}, 'written "007"'),
-        ({"a.csv": sheet("abcd"), "b.csv": sheet("dcba")}, "has the text of another item"),
+        ({"a.csv": sheet("abcd"), "b.csv": sheet("dcba")}, "must mean the same items"),
         ({"a.csv": "id,label\n1,\n"}, "There is no label"),
         ({"a.json": '[{"data": {}, "annotations": [3]}]'}, "not as Label Studio writes"),
     ],

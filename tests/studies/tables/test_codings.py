@@ -34,7 +34,7 @@ def test_blanks_and_unsure_are_no_label():
 
 @pytest.mark.parametrize("cells", [["0", "1"], ["1"], ["0"], ["1", "2"], ["negativ", "0", "1"]])
 def test_a_coding_that_the_file_leaves_open_is_not_guessed(cells):
-    with pytest.raises(InputError, match="do not tell which.*--coding="):
+    with pytest.raises(InputError, match=r"do not tell which.*--coding="):
         labels(cells)
 
 
