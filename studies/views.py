@@ -15,6 +15,8 @@ from studies.models import Study
 @require_safe
 def study_list(request: MemberRequest) -> HttpResponse:
     studies = Study.objects.open_to(request.user).order_by("name")
+    if not studies and request.user.memberships.exists():
+        return redirect("annotation:rater-home")
     return render(request, "studies/list.html", {"studies": studies})
 
 

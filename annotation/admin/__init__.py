@@ -1,3 +1,3 @@
 """One module per topic; importing it registers its models."""
 
-from annotation.admin import gold  # noqa: F401
+from annotation.admin import gold, ratings  # noqa: F401

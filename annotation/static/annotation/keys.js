@@ -1,0 +1,18 @@
+// Presses the button whose aria-keyshortcuts names the key.
+
+const TYPING = "input:not([type=checkbox]), textarea, select";
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(TYPING)) return;
+  // A held key would rate sentences that nobody has read.
+  if (event.repeat && event.target.matches("button[name=answer]") && event.key === "Enter") {
+    event.preventDefault();
+  }
+  if (event.repeat || document.querySelector("dialog[open], #shortcuts:not(:checked)")) return;
+  // Digits go by their place on the keyboard, since some layouts put them behind Shift.
+  const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key;
+  const button = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(key)}" i]`);
+  if (!button) return;
+  event.preventDefault();
+  button.click();
+});

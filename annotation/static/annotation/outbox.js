@@ -1,0 +1,58 @@
+// Answers that the server has not acknowledged. They outlive a reload or a crash in localStorage,
+// one key an answer, so that two tabs never overwrite each other's.
+
+export class Outbox {
+  #prefix;
+  #unstored = new Map(); // What localStorage refused, as when it is full or turned off.
+
+  constructor(name) {
+    this.#prefix = `regardlab:${name}:`;
+  }
+
+  get isVolatile() {
+    return this.#unstored.size > 0;
+  }
+
+  put(answer) {
+    try {
+      localStorage.setItem(this.#key(answer), JSON.stringify(answer));
+    } catch {
+      this.#unstored.set(this.#key(answer), answer);
+    }
+  }
+
+  remove(receipt) {
+    if (!this.#unstored.delete(this.#key(receipt))) localStorage.removeItem(this.#key(receipt));
+  }
+
+  // Oldest first.
+  all() {
+    const answers = [...this.#unstored.values()];
+    for (const key of this.#storedKeys()) {
+      try {
+        const answer = JSON.parse(localStorage.getItem(key));
+        if (answer) answers.push(answer);
+      } catch {
+        localStorage.removeItem(key);
+      }
+    }
+    return answers.sort((a, b) => a.revision - b.revision);
+  }
+
+  // The newest answer for each item, by its id.
+  latest() {
+    return new Map(this.all().map((answer) => [answer.id, answer]));
+  }
+
+  #key({ id, revision }) {
+    return `${this.#prefix}${id}:${revision}`;
+  }
+
+  #storedKeys() {
+    try {
+      return Object.keys(localStorage).filter((key) => key.startsWith(this.#prefix));
+    } catch {
+      return [];
+    }
+  }
+}

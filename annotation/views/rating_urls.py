@@ -1,0 +1,28 @@
+"""The routes of raters, and of the researcher's pages that steer their work."""
+
+from django.urls import path
+
+from annotation.views import joining, rater_api, rater_pages, raters, rating_setup
+
+RATER = "rate/<uuid:rater_token>/"
+RATING = "studies/<slug:study>/rating/"
+RATERS = "studies/<slug:study>/raters/"
+urlpatterns = [
+    path("rate/", joining.rater_home, name="rater-home"),
+    path("rate/join/<slug:invitation_secret>/", joining.join, name="join"),
+    path("rate/return/<slug:rater_secret>/", joining.come_back, name="return"),
+    path(RATER, rater_pages.rate, name="rate"),
+    path(f"{RATER}guidelines/", rater_pages.guidelines, name="guidelines"),
+    path(f"{RATER}practice/", rater_pages.practice, name="practice"),
+    path(f"{RATER}about/", rater_pages.about_you, name="about-you"),
+    path(f"api/{RATER}answers/", rater_api.AnswersView.as_view(), name="api-answers"),
+    path(f"api/{RATER}history/", rater_api.HistoryView.as_view(), name="api-history"),
+    path(RATING, rating_setup.overview, name="rating"),
+    path(f"{RATING}send/<int:survey>/", rating_setup.send, name="send"),
+    path("studies/<slug:study>/batches/<int:batch>/rules/", rating_setup.rules, name="rules"),
+    path(f"{RATING}flags/", rating_setup.flags, name="flags"),
+    path(f"{RATING}items/<int:item>/exclusion/", rating_setup.leave_out, name="leave-out"),
+    path(RATERS, raters.rater_list, name="raters"),
+    path(f"{RATERS}<int:rater>/", raters.rater_page, name="rater"),
+    path(f"{RATERS}invitations/<int:invitation>/revoke/", raters.revoke, name="revoke"),
+]
