@@ -48,7 +48,7 @@ class NewSurveyForm(forms.ModelForm[Survey]):
 
 class SettingsForm(forms.ModelForm[Survey]):
     SECTIONS = {
-        "Size": ["title", "quota", "tasks_per_participant", "max_length", "hold_minutes"],
+        "Basics": ["title", "quota", "tasks_per_participant", "max_length", "hold_minutes"],
         "Texts": ["consent", "screening", "concept", "examples", "demographics", "thanks"],
         "Panel": [
             "panel_parameter",
@@ -139,7 +139,6 @@ class SentenceFilter(forms.Form):
     text = forms.CharField(required=False)
 
     def apply(self, survey: Survey) -> QuerySet[Sentence]:
-        """A filter that cannot be read matches nothing, so that it never excludes too much."""
         found = survey.sentences.all()
         if not self.is_valid():
             return found.none()

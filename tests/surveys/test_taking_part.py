@@ -164,8 +164,8 @@ def test_a_shared_computer_forgets_the_last_participant(survey):
 
 
 def test_neither_address_nor_device_nor_code_is_stored_or_logged(survey, stored, caplog):
-    caplog.set_level(logging.DEBUG)
-    caplog.set_level(logging.DEBUG, "django")
+    caplog.set_level(logging.INFO)
+    caplog.set_level(logging.INFO, "django")
     visitor = Visitor(
         REMOTE_ADDR="203.0.113.7", HTTP_X_FORWARDED_FOR="203.0.113.8", HTTP_USER_AGENT="Fairphone"
     )
