@@ -7,6 +7,7 @@ pytest_plugins = [
     "tests.browser",
     "tests.modeling.causal_fixtures",
     "tests.modeling.mock_endpoint",
+    "tests.modeling.classifier_fixtures",
     "tests.processes",
 ]
 

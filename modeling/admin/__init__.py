@@ -1,3 +1,3 @@
-from modeling.admin import spending
+from modeling.admin import classifiers, spending
 
-__all__ = ["spending"]
+__all__ = ["classifiers", "spending"]

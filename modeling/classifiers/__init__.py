@@ -1,1 +1,1 @@
-"""Classifiers: the judges that give a sentence its regard."""
+"""Regard classifiers: recipes, honest evaluation, the fairness check, storage and pages."""

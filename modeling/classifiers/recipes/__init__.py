@@ -1,0 +1,92 @@
+"""The catalogue of recipes. Their code is imported only when one is used.
+
+A recipe is a function `fit(data: TrainingSet, setup: Setup) -> Fitted`, and a class
+`Model(fitted, setup)` with `scores(texts)` in the same module. Evaluation goes through `Fitted`
+as storage does, so the model that was measured is the one that is saved.
+"""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Literal
+
+import numpy as np
+
+from modeling.classifiers.examples import TrainingSet
+from modeling.classifiers.judge import Scorer
+from modeling.classifiers.manifest import Source
+from modeling.classifiers.workbench import Workbench
+from studies.errors import InputError
+
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+XLM_R_LARGE = "FacebookAI/xlm-roberta-large"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    settings: dict[str, Any]
+    weights: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Setup:
+    sources: list[Source]
+    bench: Workbench
+    seed: int = 0
+    label_map: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    summary: str
+    function: str
+    """`module.function` in this package."""
+    default_sources: tuple[str, ...] = (MINILM,)
+    builds_on: Literal["encoder", "encoders", "vectors", "classifier"] = "encoder"
+    curve_folds: int = 5
+    """How many folds the learning curve can afford."""
+
+    def fit(self, data: TrainingSet, setup: Setup) -> Fitted:
+        return getattr(self._module(), self.function.partition(".")[2])(data, setup)
+
+    def model(self, fitted: Fitted, setup: Setup) -> Scorer:
+        return self._module().Model(fitted, setup)
+
+    def _module(self) -> Any:
+        return import_module(f"{__name__}.{self.function.partition('.')[0]}")
+
+
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe(
+            "ensemble",
+            "Two frozen encoders, trained on vote shares and gender-swapped pairs",
+            "linear.fit_ensemble",
+            (MINILM, XLM_R_LARGE),
+            "encoders",
+        ),
+        Recipe("quick", "The same on one small encoder, for first tries", "linear.fit_quick"),
+        Recipe("linear", "Frozen SentenceBERT with logistic regression", "linear.fit_logistic"),
+        Recipe("transformer", "Frozen SentenceBERT with a dense head", "dense.fit"),
+        Recipe("finetune", "The encoder's top layers fine-tuned", "finetune.fit", curve_folds=1),
+        Recipe("sbert-trees", "Boosted trees on SentenceBERT", "trees.fit_on_encoder"),
+        Recipe("fasttext-trees", "Boosted trees on FastText", "trees.fit_on_words", (), "vectors"),
+        Recipe("fasttext-gru", "A GRU over FastText vectors", "gru.fit", (), "vectors", 2),
+        Recipe(
+            "pretrained",
+            "An existing Hugging Face classifier, with its labels mapped",
+            "pretrained.fit",
+            (),
+            "classifier",
+            curve_folds=0,
+        ),
+    )
+}
+DEFAULT, QUICK, BASELINE, PRETRAINED = "ensemble", "quick", "linear", "pretrained"
+
+
+def find_recipe(name: str) -> Recipe:
+    if name not in RECIPES:
+        raise InputError(f'There is no recipe "{name[:80]}". Use one of: {", ".join(RECIPES)}.')
+    return RECIPES[name]

@@ -1,0 +1,87 @@
+"""Fine-tunes an encoder's upper layers on vote shares, with counterfactual augmentation.
+
+Only the trained layers are stored. The rest comes from the encoder at its pinned revision.
+"""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from modeling.classifiers.encoders import layer_stack, mean_of_tokens, open_encoder
+from modeling.classifiers.examples import TrainingSet
+from modeling.classifiers.recipes import Fitted, Setup
+from modeling.classifiers.recipes.descent import descend, seeded
+from studies.errors import InputError
+from studies.labels import LABELS
+
+TRAINED_SHARE = 1 / 3
+EPOCHS = 3
+ENCODER_RATE = 2e-4
+HEAD_RATE = 2e-3
+
+
+class Network(nn.Module):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+        encoder = open_encoder(setup.bench.pin(setup.sources[0]), ())
+        stack = layer_stack(encoder.transformer) if encoder.transformer else None
+        if not stack:
+            raise InputError(f'"{setup.sources[0].name}" has no layers to fine-tune.')
+        self.tokens = encoder.tokens
+        count = max(1, round(len(stack) * TRAINED_SHARE))
+        trained = {id(parameter) for parameter in stack[-count:].parameters()}
+        # The frozen weights, most of the model, are shared with other users of the encoder.
+        shared = {id(p): p for p in encoder.transformer.parameters() if id(p) not in trained}
+        self.transformer = copy.deepcopy(encoder.transformer, shared)
+        self.top = (layer_stack(self.transformer) or stack)[-count:].requires_grad_(True)
+        width = self.transformer.config.hidden_size
+        self.head = nn.Linear(width, len(LABELS), device=self.transformer.device)
+        nn.init.zeros_(self.head.weight)
+
+    def forward(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        states = self.transformer(**inputs).last_hidden_state
+        means = mean_of_tokens(states, inputs["attention_mask"])
+        return self.head(nn.functional.layer_norm(means, means.shape[1:]))
+
+    def trained(self) -> nn.Module:
+        return nn.ModuleDict({"top": self.top, "head": self.head})
+
+
+class Model:
+    def __init__(self, fitted: Fitted, setup: Setup) -> None:
+        self.network, self.bench = Network(setup), setup.bench
+        state = {name: torch.tensor(array) for name, array in fitted.weights.items()}
+        self.network.trained().load_state_dict(state)
+
+    @torch.inference_mode()
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        tokens, scores, done = self.network.tokens(texts), np.zeros((len(texts), len(LABELS))), 0
+        for rows in tokens.batches():
+            scores[rows] = self.network(tokens.inputs(rows)).cpu().numpy()
+            self.bench.progress(done := done + len(rows), len(texts), self.bench.stage)
+        return scores
+
+
+def fit(data: TrainingSet, setup: Setup) -> Fitted:
+    random = np.random.default_rng(setup.seed)
+    with seeded(setup.seed):
+        network = Network(setup)
+        tokens, size = network.tokens([*data.female, *data.male]), len(data.texts)
+        groups = [
+            {"params": network.top.parameters(), "lr": ENCODER_RATE},
+            {"params": network.head.parameters(), "lr": HEAD_RATE},
+        ]
+        descend(
+            # Each time a sentence comes up, it is about a woman or a man at random.
+            lambda rows: network(tokens.inputs([r + size * random.integers(2) for r in rows])),
+            torch.optim.AdamW(groups, fused=True),
+            data.shares,
+            tokens.lengths[:size],
+            EPOCHS,
+            setup,
+        )
+    state = network.trained().state_dict()
+    return Fitted({}, {name: tensor.cpu().numpy() for name, tensor in state.items()})

@@ -1,0 +1,79 @@
+"""Linear heads on frozen encoders."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.preprocessing import StandardScaler
+
+from modeling.classifiers.examples import TrainingSet
+from modeling.classifiers.recipes import Fitted, Setup
+
+# An encoder's top layers serve its own training task. Those below it say more about regard.
+QUICK_DEPTHS = (0.5, 0.583, 0.667)
+ENSEMBLE_DEPTHS = (0.583, 0.667, 0.75)
+RIDGE_PENALTY = 1.0
+PAIRING_WEIGHT = 10.0
+LOGISTIC_C = 0.002
+_ENDED = re.compile(r"[.!?…][^\w.!?…]*$")
+
+
+class Model:
+    def __init__(self, fitted: Fitted, setup: Setup) -> None:
+        self.depths, self.weights, self.setup = fitted.settings["depths"], fitted.weights, setup
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        features = np.hstack(_features(self.setup, self.depths, texts))
+        return features @ self.weights["slopes"] + self.weights["intercepts"]
+
+
+def fit_logistic(data: TrainingSet, setup: Setup) -> Fitted:
+    """The baseline: the encoder's own sentence embedding, and gold labels as they are."""
+    (features,) = _features(setup, (), data.texts)
+    scaler = StandardScaler().fit(features)
+    head = LogisticRegression(C=LOGISTIC_C, class_weight="balanced", max_iter=1000)
+    head.fit(scaler.transform(features), data.labels)
+    return _fitted((), head.coef_.T / scaler.scale_[:, None], head.intercept_, scaler.mean_)
+
+
+def fit_quick(data: TrainingSet, setup: Setup) -> Fitted:
+    return fit_paired_ridge(data, setup, QUICK_DEPTHS)
+
+
+def fit_ensemble(data: TrainingSet, setup: Setup) -> Fitted:
+    return fit_paired_ridge(data, setup, ENSEMBLE_DEPTHS)
+
+
+def fit_paired_ridge(data: TrainingSet, setup: Setup, depths: Sequence[float]) -> Fitted:
+    """Ridge regression of the vote shares, with counterfactual logit pairing (Garg et al. 2019).
+
+    Each sentence with a gendered word adds a row that holds the difference between its female
+    and male version and has the target zero. The head thus learns to ignore what gender changes.
+    """
+    blocks = _features(setup, depths, [*data.texts, *data.female, *data.male])
+    features, female, male = np.split(np.hstack(blocks), 3)
+    scaler = StandardScaler().fit(features)
+    # Every feature gets the same variance, and together they have a variance of one.
+    scale = (scaler.scale_ * np.sqrt(features.shape[1])).astype(np.float32)
+    paired = [f != m for f, m in zip(data.female, data.male, strict=True)]
+    differences = (female - male)[paired] * np.float32(np.sqrt(PAIRING_WEIGHT))
+    rows = np.vstack([features - scaler.mean_.astype(np.float32), differences]) / scale
+    prior = data.shares.mean(axis=0)
+    targets = np.vstack([data.shares - prior, np.zeros((len(differences), len(prior)))])
+    head = Ridge(RIDGE_PENALTY, fit_intercept=False, solver="cholesky").fit(rows, targets)
+    return _fitted(depths, head.coef_.T / scale[:, None], prior, scaler.mean_)
+
+
+def _features(setup: Setup, depths: Sequence[float], texts: Sequence[str]) -> list[np.ndarray]:
+    if depths:
+        # Whether a sentence has its full stop is the largest factor in these layers' states.
+        texts = [text if _ENDED.search(text) else f"{text}." for text in texts]
+    return [setup.bench.embed(source, depths, texts) for source in setup.sources]
+
+
+def _fitted(
+    depths: Sequence[float], slopes: np.ndarray, intercepts: np.ndarray, centre: np.ndarray
+) -> Fitted:
+    weights = {"slopes": slopes.astype(float), "intercepts": intercepts - centre @ slopes}
+    return Fitted({"depths": list(depths)}, weights)

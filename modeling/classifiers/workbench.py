@@ -1,0 +1,54 @@
+"""What recipes and their models share: pinned encoders, cached embeddings, and progress."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from modeling.classifiers.embedding_cache import EmbeddingCache
+from modeling.classifiers.manifest import Source
+from modeling.hub import PinnedModel, resolve_model
+
+Progress = Callable[[int, int, str], None]
+CACHE_EVERY = 256
+
+
+def ignore_progress(done: int, total: int, message: str) -> None:
+    pass
+
+
+class Workbench:
+    def __init__(
+        self, cache: EmbeddingCache | None = None, progress: Progress = ignore_progress
+    ) -> None:
+        self.cache, self.progress = cache, progress
+        self.stage = ""
+        """What is going on, for a recipe's own progress messages."""
+        self._pinned: dict[Source, PinnedModel] = {}
+
+    def begin(self, stage: str) -> None:
+        self.stage = stage
+        self.progress(0, 0, stage)
+
+    def pin(self, source: Source) -> PinnedModel:
+        if source not in self._pinned:
+            pinned = resolve_model(source.name, source.revision)
+            self._pinned[source] = self._pinned[Source(pinned.name, pinned.revision)] = pinned
+        return self._pinned[source]
+
+    def embed(self, source: Source, depths: Sequence[float], texts: Sequence[str]) -> np.ndarray:
+        """(n, width). The encoder is loaded only if the cache lacks a text."""
+        key = f"{source.revision} {list(depths)}"
+        wanted = list(dict.fromkeys(texts))
+        vectors = self.cache.get(key, wanted) if self.cache else {}
+        if missing := [text for text in wanted if text not in vectors]:
+            from modeling.classifiers.encoders import open_encoder
+
+            unsaved: dict[str, np.ndarray] = {}
+            for batch in open_encoder(self.pin(source), tuple(depths)).embed(missing):
+                vectors |= batch
+                unsaved |= batch
+                if self.cache and (len(unsaved) >= CACHE_EVERY or len(vectors) == len(wanted)):
+                    self.cache.put(key, unsaved)
+                    unsaved = {}
+                self.progress(len(vectors), len(wanted), f"{self.stage} with {source.name}")
+        return np.stack([vectors[text] for text in texts])
