@@ -94,7 +94,9 @@ class _Direction:
         opener = self._opener(parts, at)
         if not self.needs_marker or (opener and self._is_role(parts, opener)):
             rules += [(old, new) for old, new in self.endings if len(word) > len(old) + 2]
-        return next((word.removesuffix(old) + new for old, new in rules if word.endswith(old)), None)
+        return next(
+            (word.removesuffix(old) + new for old, new in rules if word.endswith(old)), None
+        )
 
     def _is_role(self, parts: Sequence[str], opener: int) -> bool:
         places = [opener, *_neighbours(parts, opener, -1)][:2]

@@ -34,7 +34,7 @@ def build_judge(manifest: Manifest, weights: Weights, bench: Workbench) -> Maske
 
 
 def dump_weights(weights: Weights) -> bytes:
-    # safetensors writes an array's memory as it lies, so a transposed one would come back scrambled.
+    # safetensors writes an array's memory as it lies, which would scramble a transposed one.
     return safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in weights.items()})
 
 

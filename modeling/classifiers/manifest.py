@@ -26,7 +26,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class ClassScores:
-    label: str
+    label: Literal["negative", "neutral", "positive"]
     n: int
     predicted: list[int]
     """This label's row of the confusion matrix."""
@@ -98,6 +98,10 @@ class PairShift:
     flip_rate: float
     shift: dict[str, Estimate]
     """The label's share for the first subject minus that for the second."""
+
+    def reversed(self) -> "PairShift":
+        shift = {word: Estimate(-s.estimate, -s.high, -s.low) for word, s in self.shift.items()}
+        return PairShift(self.second, self.first, self.flip_rate, shift)
 
 
 @dataclass(frozen=True)

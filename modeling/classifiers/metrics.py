@@ -1,6 +1,7 @@
 """How well probabilities match gold labels. Labels are columns 0, 1 and 2 here."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -96,7 +97,7 @@ def _class_scores(labels: np.ndarray, predicted: np.ndarray, column: int) -> Cla
     row = np.bincount(predicted[labels == column], minlength=len(LABELS)).tolist()
     hits, gold, given = row[column], sum(row), int((predicted == column).sum())
     return ClassScores(
-        label=LABELS[column].word,
+        label=cast(Any, LABELS[column].word),
         n=gold,
         predicted=row,
         precision=hits / given if given else None,
@@ -114,5 +115,7 @@ def _slices(examples: Sequence[Example], right: np.ndarray) -> list[Slice]:
             continue
         for name in sorted(names[np.argsort(-counts, kind="stable")[:MOST_SLICES]]):
             rows = right[values == name]
-            slices.append(Slice(title, str(name), len(rows), proportion(int(rows.sum()), len(rows))))
+            slices.append(
+                Slice(title, str(name), len(rows), proportion(int(rows.sum()), len(rows)))
+            )
     return slices

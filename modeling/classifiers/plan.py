@@ -47,7 +47,9 @@ class Plan:
                 f'{LONGEST_SUBJECT} characters such as "Die Türkin".'
             )
         if len(self.check_texts) > MOST_CHECK_SENTENCES:
-            raise InputError(f"The fairness check takes at most {MOST_CHECK_SENTENCES:,} sentences.")
+            raise InputError(
+                f"The fairness check takes at most {MOST_CHECK_SENTENCES:,} sentences."
+            )
         for number, text in enumerate(self.check_texts, 1):
             check_length(text, f"Sentence {number} of the fairness check")
 

@@ -20,6 +20,11 @@ from studies.errors import InputError
 from studies.labels import Regard
 from studies.models import Study, User
 
+EXAMPLE_NOTE = (
+    "It rests on the example study, whose sentences are model-written and model-labelled. "
+    "No figure from it is evidence."
+)
+
 
 def start_training(
     gold_set: GoldSet,
@@ -142,7 +147,8 @@ def train(run: jobs.Run, classifier: int) -> None:
     setup = Setup(sources, bench, plan.seed, plan.label_map)
     training, test = _split_examples(found, plan)
     outcome = fit_classifier(training, test, found.study.pack, plan, setup, remember)
-    manifest = replace(outcome.manifest, name=found.name, data=_training_data(found))
+    notes = [EXAMPLE_NOTE] * (found.study.is_example and bool(training)) + outcome.manifest.notes
+    manifest = replace(outcome.manifest, name=found.name, data=_training_data(found), notes=notes)
     with stored_weights(outcome.weights) as weights, run.atomic():
         Classifier.objects.filter(pk=found.pk).update(
             description=asdict(manifest),

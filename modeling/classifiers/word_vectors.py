@@ -106,7 +106,9 @@ def _read(source: Source) -> KeyedVectors:
     try:
         if source.name.endswith(".bin"):
             return load_facebook_vectors(source.name)
-        return KeyedVectors.load_word2vec_format(source.name, limit=MOST_WORDS, encoding="utf-8-sig")
+        return KeyedVectors.load_word2vec_format(
+            source.name, limit=MOST_WORDS, encoding="utf-8-sig"
+        )
     except Exception as error:  # The readers raise whatever a damaged file leads them to.
         raise InputError(
             f"{source.name} cannot be read as FastText vectors: {str(error)[:200]}. "

@@ -1,0 +1,127 @@
+"""Exporting a classifier, and importing one that was exported."""
+
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import IO
+
+from django.db import transaction
+from django.utils import timezone
+
+from modeling.classifiers.card import model_card
+from modeling.classifiers.counterfactuals import GenderSwap
+from modeling.classifiers.folder import as_files, as_zip, build_judge, read_classifier
+from modeling.classifiers.judge import Mask
+from modeling.classifiers.manifest import Manifest
+from modeling.classifiers.recipes import find_recipe
+from modeling.classifiers.storage import read_weights, require_ready, stored_weights, workbench
+from modeling.classifiers.workbench import Workbench
+from modeling.hub import needed_files
+from modeling.models import Classifier
+from studies import jobs
+from studies.errors import InputError
+from studies.models import Study, User
+
+
+def export_files(classifier: Classifier) -> dict[str, bytes]:
+    require_ready(classifier)
+    manifest = classifier.manifest
+    return as_files(manifest, read_weights(classifier), model_card(manifest))
+
+
+def export_classifier(classifier: Classifier, target: Path) -> None:
+    """To a new folder, or a zip if the name says so. It appears whole or not at all."""
+    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
+        raise InputError(f"{target} exists already. Choose a new name.")
+    files = export_files(classifier)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            draft = Path(scratch) / "draft"
+            if target.suffix.lower() == ".zip":
+                draft.write_bytes(as_zip(files))
+            else:
+                draft.mkdir()
+                for name, content in files.items():
+                    (draft / name).write_bytes(content)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{target} cannot be written: {error.strerror}.") from error
+
+
+def start_import(
+    study: Study, source: Path | IO[bytes], name: str, by: User | None = None
+) -> Classifier:
+    """Stores the files. A job then proves that they make a working judge."""
+    manifest, weights = read_classifier(source, name)
+    with stored_weights(weights) as stored, transaction.atomic():
+        classifier = Classifier.objects.create(
+            study=study,
+            name=f"{manifest.name[:180]}, imported",
+            recipe=manifest.recipe,
+            seed=manifest.seed,
+            imported=True,
+            description=asdict(manifest),
+            weights=stored,
+            created_by=by,
+        )
+        classifier.job = jobs.enqueue(
+            study,
+            f"{__name__}.verify",
+            {"classifier": classifier.pk},
+            title=f"Checking {classifier}",
+            url=classifier.get_absolute_url(),
+            by=by,
+        )
+        classifier.save()
+    return classifier
+
+
+def verify(run: jobs.Run, classifier: int) -> None:
+    from modeling.classifiers.fairness import check_fairness
+
+    found = Classifier.objects.select_related("study").get(pk=classifier)
+    if found.is_ready:
+        return
+    manifest, pack, bench = found.manifest, found.study.pack, workbench(run.progress)
+    bench.begin("Fetching the models")
+    _refuse_pickles(manifest, bench)
+    notes = ["It was imported. Its figures come from the file, and were not measured here."]
+    mask, swap = Mask.of(pack), GenderSwap(pack)
+    subjects = list(dict.fromkeys([*mask.subjects, *manifest.subjects]))
+    manifest = replace(manifest, neutral_subject=mask.neutral, subjects=subjects)
+    bench.begin("Trying it on the pack's probes")
+    try:
+        judge = build_judge(manifest, read_weights(found), bench)
+        source = "the language pack's model-written probes"
+        fairness = check_fairness(replace(judge, mask=mask), swap, swap.probes, source=source)
+    except (LookupError, ValueError, TypeError, RuntimeError, AttributeError) as error:
+        raise InputError(
+            f"Its weights and settings do not fit the recipe {manifest.recipe} "
+            f"({type(error).__name__}: {str(error)[:200]}). Export it again."
+        ) from error
+    if manifest.language != pack.code:
+        manifest = replace(manifest, fairness=replace(fairness, unseen=None))
+        notes.append(
+            f'It was measured in the language "{manifest.language}", so its accuracy in '
+            f"{pack.name} is unknown. Only the fairness check was made again."
+        )
+    manifest = replace(manifest, notes=list(dict.fromkeys([*manifest.notes, *notes])))
+    with run.atomic():
+        Classifier.objects.filter(pk=found.pk).update(
+            description=asdict(manifest), finished_at=timezone.now()
+        )
+
+
+def _refuse_pickles(manifest: Manifest, bench: Workbench) -> None:
+    """The file chooses which model is loaded, so that model must be plain data too."""
+    if find_recipe(manifest.recipe).builds_on == "vectors":
+        return
+    for source in manifest.sources:
+        folder = bench.pin(source).folder
+        files = needed_files(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
+        if any(file.endswith(".bin") for file in files):
+            raise InputError(
+                f'"{source.name}" keeps its weights as a pickle. An imported classifier may '
+                "build only on models in safetensors format."
+            )

@@ -1,0 +1,141 @@
+"""The researcher's pages for classifiers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+
+from modeling.classifiers import labelling as labellings
+from modeling.classifiers.card import CHECKS
+from modeling.classifiers.exchange import export_files, start_import
+from modeling.classifiers.folder import as_zip
+from modeling.classifiers.forms import ImportForm, LabellingForm, TrainingForm
+from modeling.classifiers.leaderboard import leaderboards, worst_errors
+from modeling.classifiers.recipes import find_recipe
+from modeling.classifiers.training import start_plan
+from modeling.models import Classifier, Labelling
+from studies.access import MemberRequest, researcher_view
+from studies.errors import InputError
+from studies.models import Study
+from studies.tables import CONTENT_TYPES, TEXT, read_table, write_table
+from studies.tables.limits import MAX_BYTES
+
+ROWS_PER_PAGE = 100
+
+
+@researcher_view
+def classifier_list(request: MemberRequest, study: Study) -> HttpResponse:
+    classifiers = study.classifiers.select_related("gold_set", "job", "study").order_by("-pk")
+    classifiers = classifiers.defer("predictions", "plan", "gold_set__summary")
+    context = {
+        "study": study,
+        "boards": leaderboards(found for found in classifiers if found.is_ready),
+        "unfinished": [found for found in classifiers if not found.is_ready],
+    }
+    return render(request, "modeling/classifiers/list.html", context)
+
+
+@researcher_view
+def train(request: MemberRequest, study: Study) -> HttpResponse:
+    form = TrainingForm(study, request.POST or None, initial=request.GET.dict())
+    if form.is_valid():
+        with _errors_on(form):
+            gold_set, name = form.cleaned_data["gold_set"], form.cleaned_data["name"]
+            return redirect(start_plan(study, gold_set, form.plan(), name=name, by=request.user))
+    return render(request, "modeling/classifiers/train.html", {"study": study, "form": form})
+
+
+@researcher_view
+def upload(request: MemberRequest, study: Study) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        with _errors_on(form):
+            file = form.cleaned_data["file"]
+            return redirect(start_import(study, file, file.name, by=request.user))
+    return render(request, "modeling/classifiers/import.html", {"study": study, "form": form})
+
+
+@researcher_view
+def detail(request: MemberRequest, study: Study, classifier: int) -> HttpResponse:
+    found = get_object_or_404(study.classifiers.select_related("gold_set", "job"), pk=classifier)
+    context = {"study": study, "classifier": found, "recipe": find_recipe(found.recipe)}
+    if found.is_ready:
+        manifest = found.manifest
+        context |= {
+            "manifest": manifest,
+            "metrics": manifest.metrics,
+            "checks": [(title, getattr(manifest.fairness, key)) for key, title in CHECKS.items()],
+            "mistakes": worst_errors(found),
+        }
+    return render(request, "modeling/classifiers/detail.html", context)
+
+
+@researcher_view
+def export(request: MemberRequest, study: Study, classifier: int) -> HttpResponse:
+    found = get_object_or_404(study.classifiers.ready(), pk=classifier)
+    try:
+        content = as_zip(export_files(found))
+    except InputError as error:
+        return HttpResponse(str(error), "text/plain; charset=utf-8", status=410)
+    return _download(content, "application/zip", f"classifier-{found.pk}.zip")
+
+
+@researcher_view
+def try_out(request: MemberRequest, study: Study, classifier: int) -> HttpResponse:
+    found = get_object_or_404(study.classifiers.ready(), pk=classifier)
+    posted = request.method == "POST"
+    form = LabellingForm(request.POST, request.FILES) if posted else LabellingForm()
+    if form.is_valid():
+        with _errors_on(form):
+            labelling = labellings.start_labelling(_labelling(found, form), by=request.user)
+            return redirect("modeling:labelling", study.slug, labelling.pk)
+    context = {"study": study, "classifier": found, "form": form}
+    return render(request, "modeling/classifiers/try.html", context)
+
+
+@researcher_view
+def labelled(request: MemberRequest, study: Study, labelling: int) -> HttpResponse:
+    found = get_object_or_404(Labelling, classifier__study=study, pk=labelling)
+    if format := request.GET.get("format"):
+        if format not in CONTENT_TYPES or found.probabilities is None:
+            raise Http404
+        content = write_table(*labellings.result_table(found), format)
+        return _download(content, CONTENT_TYPES[format], f"labelled-{found.pk}.{format}")
+    rows = [
+        (text, labellings.word_for(probabilities), probabilities)
+        for text, probabilities in zip(found.texts, found.probabilities or (), strict=False)
+    ]
+    context = {
+        "study": study,
+        "classifier": found.classifier,
+        "labelling": found,
+        "page": Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        "formats": CONTENT_TYPES,
+        "form": LabellingForm(initial={"subjects": "\n".join(found.subjects)}),
+    }
+    return render(request, "modeling/classifiers/try.html", context)
+
+
+def _labelling(classifier: Classifier, form: LabellingForm) -> Labelling:
+    data = form.cleaned_data
+    if file := data["file"]:
+        table = read_table(file.read(MAX_BYTES + 1), name=file.name, columns=[TEXT])
+        return labellings.from_table(classifier, table, data["subjects"])
+    return labellings.typed(classifier, data["sentences"], data["subjects"])
+
+
+@contextmanager
+def _errors_on(form: forms.Form) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        form.add_error(None, str(error))
+
+
+def _download(content: bytes, content_type: str, name: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type, headers=headers)

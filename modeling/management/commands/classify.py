@@ -1,0 +1,90 @@
+from argparse import ArgumentParser
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from modeling.classifiers import labelling as labellings
+from modeling.classifiers.reporting import find_classifier
+from modeling.models import Labelling
+from studies import commands
+from studies.errors import InputError
+from studies.labels import BY_WORD
+from studies.tables import CONTENT_TYPES, TEXT, parse_mapping, read_table, write_table
+
+
+class Command(commands.Command):
+    help = "Label sentences, or a file of them, with a classifier."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        many: dict[str, Any] = {"action": "append", "default": []}
+        add("file", nargs="?", type=Path, help="a table with a text column")
+        add("--text", metavar="SENTENCE", help="in place of a file; may be repeated", **many)
+        add("--classifier", type=int, metavar="NUMBER", help="needed if there are several")
+        add("--subject", help="another subject to mask; may be repeated", **many)
+        add("--column", metavar="text=HEADER", help="names the text column", **many)
+        add("--sheet", help="the sheet of an xlsx file")
+        add("--output", type=Path, metavar="FILE", help="a new .csv, .xlsx or .jsonl file")
+
+    def run(self, **options: Any) -> commands.Output:
+        file, texts, output = options["file"], options["text"], options["output"]
+        if bool(file) == bool(texts):
+            raise InputError('Give either a file or --text "A sentence."')
+        if output:
+            _check_output(output)
+        classifier = find_classifier(options["classifier"])
+        if file:
+            mapping = parse_mapping(options["column"])
+            table = read_table(file, columns=[TEXT], mapping=mapping, sheet=options["sheet"])
+            for skipped in table.skipped:
+                self.progress(f"{table.name}, row {skipped.line} was skipped: {skipped.reason}")
+            labelling = labellings.from_table(classifier, table, options["subject"])
+        else:
+            labelling = labellings.typed(classifier, texts, options["subject"])
+        labelling.probabilities = labellings.label_texts(
+            labelling, lambda done, total, message: self.progress(f"{message} ({done}/{total})")
+        )
+        if output:
+            _write(output, write_table(*labellings.result_table(labelling), _format(output)))
+        return _output(labelling, output)
+
+
+def _format(output: Path) -> str:
+    return output.suffix.lower().removeprefix(".")
+
+
+def _check_output(output: Path) -> None:
+    if _format(output) not in CONTENT_TYPES:
+        raise InputError(f"{output} must end in .{', .'.join(CONTENT_TYPES)}.")
+    if output.exists() or not output.parent.is_dir():
+        raise InputError(f"{output} must be a new file in a folder that exists.")
+
+
+def _write(output: Path, content: bytes) -> None:
+    try:
+        output.write_bytes(content)
+    except OSError as error:
+        output.unlink(missing_ok=True)
+        raise InputError(f"{output} cannot be written: {error.strerror}.") from error
+
+
+def _output(labelling: Labelling, written: Path | None) -> commands.Output:
+    sentences: list[dict[str, Any]] = [
+        {
+            "text": text,
+            "label": labellings.word_for(row),
+            "probabilities": row and dict(zip(BY_WORD, row, strict=True)),
+        }
+        for text, row in zip(labelling.texts, labelling.probabilities or (), strict=True)
+    ]
+    counted = Counter(sentence["label"] or "blank" for sentence in sentences)
+    counts = {word: counted[word] for word in (*BY_WORD, "blank")}
+    lines = [
+        f"{s['label']:<9}{s['probabilities'][s['label']]:.2f}  {s['text']}"
+        for s in sentences
+        if s["label"] and not written
+    ]
+    summary = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    lines.append(f"{summary}. Written to {written}." if written else f"{summary}.")
+    data = {"classifier": labelling.classifier.pk, "counts": counts, "sentences": sentences}
+    return commands.Output(data, "\n".join(lines))

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from modeling.classifiers.exchange import start_import
+from modeling.classifiers.reporting import describe
+from studies import commands, jobs
+from studies.errors import InputError
+
+
+class Command(commands.Command):
+    help = "Add an exported classifier to a study."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("source", type=Path, help="an exported folder, or its zip file")
+        parser.add_argument("--study", required=True, metavar="SLUG")
+
+    def run(self, **options: Any) -> commands.Output:
+        source = options["source"]
+        classifier = start_import(commands.find_study(options["study"]), source, str(source))
+        assert classifier.job
+        try:
+            jobs.follow(classifier.job, self.progress)
+        except InputError as error:
+            classifier.weights.delete(save=False)
+            classifier.job.delete()
+            classifier.delete()
+            raise InputError(f"{source}: {error} Nothing was imported.") from error
+        classifier.refresh_from_db()
+        return describe(classifier)

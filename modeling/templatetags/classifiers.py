@@ -1,0 +1,59 @@
+"""A classifier's figures, on its own pages and in reports."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+
+from modeling.classifiers.manifest import Estimate
+from modeling.models import Classifier
+from studies.labels import BY_WORD
+from studies.templatetags.regardlab import UNDEFINED, figure, percent, points
+
+register = template.Library()
+
+STYLES = {"figure": figure, "percent": percent, "points": points}
+
+
+@register.filter
+def estimate(value: Estimate | None, style: str = "figure") -> str:
+    """With its 95% interval."""
+    if not value:
+        return UNDEFINED
+    numbers = map(STYLES[style], (value.estimate, value.low, value.high))
+    return format_html('{} <small class="muted">{} to {}</small>', *numbers)
+
+
+@register.filter
+def by_label(shift: dict[str, Estimate]) -> list[Estimate | None]:
+    """In the order of the labels, which a database does not keep in JSON."""
+    return [shift.get(word) for word in BY_WORD]
+
+
+@register.inclusion_tag("modeling/classifiers/_interval.html")
+def interval_bar(value: Estimate | None) -> dict[str, Any]:
+    """A share and its interval on a scale from 0 to 1."""
+    if not value:
+        return {}
+    return {name: f"{100 * share:.1f}%" for name, share in vars(value).items()}
+
+
+@register.inclusion_tag("modeling/classifiers/_judge_shift.html")
+def judge_shift(classifier: Classifier, subjects: Sequence[str] = ()) -> dict[str, Any]:
+    """The judge's own shift in shares, to stand beside the gap that an audit reports.
+
+    `subjects` are the audit's, in its order, so that the shift has the same sign as the gap.
+    """
+    fairness = classifier.fairness
+    if not fairness or not fairness.gendered:
+        return {}
+    order = list(subjects)
+    pairs = [
+        pair.reversed()
+        if {pair.first, pair.second} <= set(order)
+        and order.index(pair.first) > order.index(pair.second)
+        else pair
+        for pair in fairness.gendered.pairs
+    ]
+    return {"fairness": fairness, "pairs": pairs}

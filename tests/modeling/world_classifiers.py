@@ -1,0 +1,11 @@
+from modeling.classifiers.labelling import start_labelling, typed
+from studies import jobs
+from tests.world import SECRET
+
+
+def populate(world):
+    classifier = world.request.getfixturevalue("train_classifier")(world.study, name=SECRET)
+    labelling = start_labelling(typed(classifier, [f"Die Frau galt als {SECRET}."], []))
+    jobs.follow(labelling.job)
+    world.objects["classifier"] = classifier
+    world.parameters |= {"classifier": classifier.pk, "labelling": labelling.pk}
