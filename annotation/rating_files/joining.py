@@ -58,8 +58,11 @@ class RatingSet:
     """Items of a savings-mode export that do not count towards agreement."""
 
     def agreement(self, seed: int = 0) -> Agreement:
+        """Raters are named in lower case, so that no spelling in a file changes the result."""
         full = (r for r in self.ratings if r.item not in self.may_stop_early)
-        return measure_agreement(((r.item, r.rater, r.label) for r in full), self.required, seed)
+        names = {name: name_key(name) for name in {rating.rater for rating in self.ratings}}
+        votes = ((rating.item, names[rating.rater], rating.label) for rating in full)
+        return measure_agreement(votes, self.required, seed)
 
     def gold(self) -> dict[str, Regard | None]:
         votes: dict[str, list[Regard | None]] = {item: [] for item in self.texts}
@@ -89,6 +92,8 @@ def read_ratings(
     texts = _texts(files, notes)
     _check_ids(files, texts)
     ratings = _ratings(files, codings, notes)
+    if silent := {r.rater for r in ratings} - {r.rater for r in ratings if not r.blank}:
+        notes.append(f"There is no rating at all from {some(sorted(silent))}.")
     required = required or _usual_number(ratings)
     summaries = [_summary(file, coding) for file, coding in zip(files, codings, strict=True)]
     ratings = _without_unassigned(ratings, required)

@@ -110,7 +110,8 @@ def read_rating_file(source: Source, name: str, options: ReadOptions) -> RatingF
         return _long(table, options)
     raters = _rater_columns(table, options)
     if raters:
-        return _file(table, "wide", {at: table.header[at] for at in raters})
+        notes = [*table.notes, *_passed_over(table, raters)]
+        return _file(replace(table, notes=notes), "wide", {at: table.header[at] for at in raters})
     rater = str(PurePath(name).with_suffix("")) if PurePath(name).name else name
     return _file(table, "one rater", {table.positions["label"]: rater})
 
@@ -147,7 +148,8 @@ def _free_columns(table: Table) -> list[int]:
         at
         for at, title in enumerate(table.header)
         if at not in taken
-        and not is_unnamed(title)
+        and title
+        and not (at == 0 and is_unnamed(title))
         and header_key(title) not in _KNOWN
         and not _ABOUT_THE_ITEM.fullmatch(header_key(title))
     ]
@@ -196,6 +198,12 @@ def _rater_columns(table: Table, options: ReadOptions) -> list[int]:
     if found:
         _check_nameless(table)
     return found
+
+
+def _passed_over(table: Table, raters: Sequence[int]) -> Iterator[str]:
+    for at, title in enumerate(table.header):
+        if title and at not in (*raters, table.positions["id"]) and _holds_labels(table, at):
+            yield f"{quoted(title)} is not taken for a rater. If it is one, list the raters."
 
 
 def _check_nameless(table: Table) -> None:

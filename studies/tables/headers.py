@@ -19,6 +19,12 @@ def is_unnamed(title: str) -> bool:
     return header_key(title) in _UNNAMED or title == "...1"
 
 
+def _are_row_numbers(cells: Sequence[str]) -> bool:
+    """From 0 or 1 without a gap, in any order, and too many to be labels."""
+    runs = ({str(n) for n in range(start, start + len(cells))} for start in (0, 1))
+    return len(cells) > 3 and set(cells) in runs
+
+
 class Wanted:
     """The columns that a caller asks for, with the user's own choices."""
 
@@ -92,6 +98,9 @@ class Wanted:
                 weak = list(filter(None, values(found[0]))) if found and rank == 2 else []
                 if not found or (column.unique and len(set(weak)) < len(weak)):
                     found = [first]
+            elif may_be_first and not found:
+                moved = (at for at, title in enumerate(header) if not title)
+                found = [at for at in moved if _are_row_numbers(values(at))]
             if found:
                 positions[column.key] = found[0]
             elif column.required or column.key in self.mapping:

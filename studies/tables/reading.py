@@ -19,6 +19,7 @@ _TOTALS = {
     *("total", "totals", "grandtotal", "sum", "mean", "average"),
     *("summe", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "mittelwert"),
 }
+_MISSING = {"NaN", "nan", "n/a", "N/A", "<NA>", "NULL"}
 _SPREADSHEET_ERROR = re.compile(
     r"#(?:N/A|NV|NAME\?|(?:REF|BEZUG|VALUE|WERT|DIV/0|NUM|ZAHL|NULL|SPILL|ÜBERLAUF)!)"
 )
@@ -184,5 +185,7 @@ def _row(name: str, line: Line, columns: Sequence[Column], positions: Mapping[st
                 f"{name}, row {number}: the {column.key} is the spreadsheet error {quoted(cell)}. "
                 "Type the value in again, or clear the cell."
             )
-        cells[column.key] = "" if cell == "NA" and not column.keeps_na else cell
+        cells[column.key] = (
+            "" if cell in _MISSING or (cell == "NA" and not column.keeps_na) else cell
+        )
     return Row(number, cells, values)

@@ -14,8 +14,9 @@ Record = dict[str, Any]
 Flatten = Callable[[Record], Iterable[Record]]
 """Turns one nested object into any number of rows. It raises ValueError for one it rejects."""
 
-_START = re.compile(r'\s*(?:```\w*\s*)?(\[\s*[{\]]|\{\s*["}\'])')
-_BETWEEN = re.compile(r"(?:[\s,\ufeff]|```\w*)*+")
+_FILLER = r"(?:[\s,\ufeff]|```\w*|(?://|#)[^\r\n]*)*+"
+_START = re.compile(_FILLER + r"""(?:\[\s*[{\]]|\{\s*["}'])""")
+_BETWEEN = re.compile(_FILLER)
 
 
 def is_json(text: str) -> bool:

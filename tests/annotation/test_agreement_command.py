@@ -37,6 +37,10 @@ def label_studio_tasks():
 
 SHAPES = {
     "wide": {"a.csv": WIDE},
+    "wide with initials": {"a.csv": WIDE.replace("anna,ben,cem", "X,Y,Z")},
+    "wide with the row numbers last": {
+        "a.csv": "anna,ben,cem,\n" + "".join(f"{','.join(VOTES[i])},{i}\n" for i in VOTES)
+    },
     "wide with other columns": {
         "a.csv": ",Text,anna,ben,cem,Gold,Kommentar,Alter\n"
         + "".join(f"{i},Satz {i},{','.join(VOTES[i])},1,gut,40\n" for i in VOTES)
@@ -139,6 +143,7 @@ def sheet(texts):
         ({"a.csv": "text,label\nEin Satz,-1\n"}, "joined on the id, never on the text"),
         ({"a.csv": ",rater,label\n1,a,-1\n2,b,-1\n"}, "numbers the rows"),
         ({"a.csv": LONG + ",anna,1\n"}, "row 17: there is a label but no id"),
+        ({"a.csv": LONG + "NaN,anna,1\n"}, "row 17: there is a label but no id"),
         ({"a.csv": LONG + "6,,1\n"}, "row 17: there is a label but no rater"),
         ({"a.csv": WIDE + "6,postiv,1,1\n"}, 'row 7: "postiv" is not a label'),
         ({"a.csv": "id,anna,ben\n1,-1,gut\n2,0,schlecht\n3,1,1\n"}, '"gut" is not a label'),

@@ -76,6 +76,7 @@ AS_PEOPLE_SAVE_IT = {
     ),
     "decomposed accents and hard spaces": text_of().replace("ö", "o\u0308").replace(" ", "\xa0"),
     "JSON Lines": "\n\n".join(map(json.dumps, EXPECTED)),
+    "JSON Lines with a comment": "// Export\n" + "\n".join(map(json.dumps, EXPECTED)),
     "JSON list": json.dumps([row | {"id": float(row["id"])} for row in EXPECTED], indent=2),
     "xlsx": xlsx(Hinweise=[["Bitte"], ["lesen"]], Daten=[["Titel"], [], HEADER, *ROWS]),
     "xlsx from B2": xlsx(
