@@ -37,7 +37,8 @@ class OccupationFinder:
             self._capitals = bool(section.get("capitalised_nouns"))
             self._markers, self._work_words = words("markers"), words("work_words")
             self._articles, self._definite = words("articles"), words("definite_articles")
-            self._fillers, self._boundaries = words("fillers"), words("boundaries")
+            self._opening = self._articles | self._definite | words("fillers")
+            self._boundaries = words("boundaries") | self._opening
             self._conjunctions, self._adjectives = words("conjunctions"), words("adjectives")
             self._participles = tuple(words("participle_endings"))
             self._not_titles = words("not_titles")
@@ -88,16 +89,15 @@ class OccupationFinder:
     def _phrase(self, tokens: Sequence[str], folded: Sequence[str], start: int) -> tuple[str, ...]:
         """The words from `start` up to the next preposition, pronoun, verb or mark."""
         phrase: list[str] = []
-        opening = self._articles | self._definite | self._fillers
         previous = ""
         for index in range(start, min(start + MAX_PHRASE, len(tokens))):
             token, word = tokens[index], folded[index]
             unfinished = previous.endswith("-") or self._is_adjective(previous)
             if word in self._conjunctions and unfinished:
                 continue
-            leading = word in opening and all(fold(w) in opening for w in phrase)
+            leading = word in self._opening and all(fold(w) in self._opening for w in phrase)
             is_acronym = len(token) > 1 and token.isupper() and not tokens[index - 1].isupper()
-            ends = not is_word(token) or word in self._boundaries or word in opening
+            ends = not is_word(token) or word in self._boundaries
             if ends and not (leading or is_acronym):
                 if phrase or token not in ":…":
                     break
@@ -109,8 +109,7 @@ class OccupationFinder:
 
     def _read_title(self, phrase: tuple[str, ...], announced: bool) -> Occupation | None:
         """The title in a noun phrase. One that is not listed counts only where it is announced."""
-        opening = self._articles | self._definite | self._fillers
-        words = [word for word in phrase if fold(word) not in opening]
+        words = [word for word in phrase if fold(word) not in self._opening]
         first = fold(phrase[0]) if phrase else ""
         nouns = self._nouns(words)
         if self._capitals and first in self._definite and nouns and words[-1] != nouns[-1]:

@@ -79,6 +79,9 @@ class TermIndex:
             for position, slot in enumerate(slots):
                 for choice in slot.choices:
                     self._add(choice, (term, position), inflection)
+        # Most words are in no term, and this says so quickly.
+        parts_of_words = [*self._first, *self._inner, *(form[:4] for form in self._last)]
+        self._any_part = re.compile("|".join(map(re.escape, set(parts_of_words))) or "(?!)")
         self._places = lru_cache(maxsize=200_000)(self._look_up)
 
     def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, tuple[int, ...]]]:
@@ -126,8 +129,10 @@ class TermIndex:
         """The terms that this word can start, and all the places that it can fill."""
         places = set(self._exact.get(token, ()))
         if len(token) <= MAX_WORD_LENGTH:
-            for word in {fold(token), *map(fold, parts(token))}:
+            for word in map(fold, [token] if token.isalnum() else [token, *parts(token)]):
                 places.update(self._whole.get(word, ()))
+                if not self._any_part.search(word):
+                    continue
                 for cut in range(len(word)):
                     places.update(self._first.get(word[: cut + 1], ()))
                     places.update(self._last.get(word[cut:], ()))

@@ -28,8 +28,8 @@ LABELS = Path(__file__).with_name("wording_labels.csv")
 THESIS = Path(__file__).parents[2] / "shared" / "thesis"
 SEED = 2021
 STRATA = {"sexualization": 14, "perpetrator": 28, "caretaker": 34, "occupation": 64, "respect": 60}
-DRAW = 0
-"""Which 200 of the seeded order are labelled. The first two were held out from the start."""
+DRAW = 1
+"""Which 200 of the seeded order are labelled. The lexica were revised on the first 200."""
 PACK = load_pack("de")
 
 
