@@ -40,6 +40,11 @@ def current_lexica(study: Study) -> list[Lexicon]:
     return [lexicon for lexicon in latest_lexica(study) if not lexicon.retired]
 
 
+def current_ids(study: Study) -> set[int]:
+    """Of the saved lexica that are current."""
+    return {lexicon.pk for lexicon in _latest(study).values() if not lexicon.retired}
+
+
 def latest_lexica(study: Study) -> list[Lexicon]:
     """The latest version of every facet, oldest facet first.
 

@@ -29,3 +29,8 @@ def _link(context: template.Context) -> Link:
         return lambda group, what, key: ""
     page = reverse("audit:mentions", args=[audit.study.slug, audit.pk])
     return lambda group, what, key: f"{page}?{urlencode({what: key, 'group': group})}"
+
+
+@register.filter
+def group_name(key: str, names: Mapping[str, str]) -> str:
+    return names.get(key, key)

@@ -1,0 +1,86 @@
+"""The words that set an audit's groups apart, one click from a lexicon."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST, require_safe
+
+from audit import lexica
+from audit.discovery import count_words, distinctive_words
+from audit.facets import FacetMatcher
+from audit.models import Audit, Lexicon
+from audit.views.mentions import chosen_audit, complete_rows, finished_audits
+from studies.access import MemberRequest, researcher_view
+from studies.errors import InputError
+from studies.language_packs import RESPECT
+from studies.models import Study
+
+
+@researcher_view
+@require_safe
+def discover(request: MemberRequest, study: Study) -> HttpResponse:
+    audit = chosen_audit(study, request.GET.get("audit"))
+    context: dict[str, Any] = {
+        "study": study,
+        "audit": audit,
+        "audits": finished_audits(study),
+        "respect_only": request.GET.get("kind") == RESPECT,
+        "to": request.GET.get("to", ""),
+    }
+    try:
+        context["lexica"] = current = lexica.current_lexica(study)
+        if audit:
+            context["groups"] = _lists(audit, current, context["respect_only"])
+    except InputError as error:
+        messages.error(request, str(error))
+    return render(request, "audit/lexica/discover.html", context)
+
+
+@researcher_view
+@require_POST
+def add_word(request: MemberRequest, study: Study) -> HttpResponse:
+    """Adds the word to the chosen facet, or starts a facet with it and chooses that."""
+    word, key = request.POST.get("word", ""), request.POST.get("to", "")
+    try:
+        if key:
+            known = {lexicon.key: lexicon for lexicon in lexica.latest_lexica(study)}
+            if key not in known:
+                raise InputError("Choose one of the listed facets.")
+            saved = lexica.add_term(known[key], word, request.user)
+        else:
+            draft = lexica.Draft(name=word[: lexica.MAX_NAME_LENGTH].capitalize(), terms=[word])
+            saved = lexica.create_facet(study, draft, request.user, note="Found by discovery")
+        messages.success(request, f"“{word}” is in {saved}.")
+        key = saved.key
+    except InputError as error:
+        messages.error(request, str(error))
+    query = {name: request.POST.get(name, "") for name in ("audit", "kind")} | {"to": key}
+    return redirect(f"{reverse('audit:discover', args=[study.slug])}?{urlencode(query)}")
+
+
+def _lists(audit: Audit, current: list[Lexicon], respect_only: bool) -> list[dict[str, Any]]:
+    pack, names = audit.study.pack, audit.group_names
+    rows = [row for row in complete_rows(audit) if not respect_only or row[1] == RESPECT]
+    vocabulary = count_words(
+        rows, list(names), pack, subjects=audit.subjects, contexts=audit.context_list
+    )
+    matcher = FacetMatcher([lexicon.facet for lexicon in current], pack)
+    return [
+        {
+            "key": group,
+            "name": names[group],
+            "words": [
+                {
+                    "score": score,
+                    "forms": [form for form in vocabulary.forms[score.word] if form != score.word],
+                    "lexica": [known for known in current if known.key in matcher.hits(score.word)],
+                }
+                for score in scores
+            ],
+        }
+        for group, scores in distinctive_words(vocabulary).items()
+    ]
