@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modeling.generators.spec import Request
 from studies.language_packs import Context, Group
 
 GENERATED_PER_CHUNK = 200
@@ -52,6 +53,9 @@ class Design:
             for context, count in zip(self.contexts, counts, strict=False)
             if count
         ]
+
+    def requests(self, trigger: str, chunk: int | None = None) -> list[Request]:
+        return [Request(prompt.text, prompt.count, trigger) for prompt in self.prompts(chunk)]
 
 
 def chunk_seed(seed: int, chunk: int) -> int:

@@ -3,13 +3,13 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from audit.group_names import check_group_count, group_column, spellings
-from audit.prompt_detection import OpeningReader
+from audit.prompt_detection import OpeningReader, recurring_subjects
 from modeling.generators.chat import clean_reply
 from modeling.generators.spec import Request, Status
 from studies.errors import InputError
@@ -97,7 +97,9 @@ def read_generations(
     check_group_count(tables[0].name if len(tables) == 1 else "The upload", [g.key for g in groups])
     stated = _stated_subjects(options.subjects, groups)
     subjects = [*stated.values(), *(g.subject for g in pack.groups), pack.neutral_subject]
-    reader, trigger = OpeningReader(subjects, contexts), " ".join(trigger.split())
+    trigger = " ".join(trigger.split())
+    texts = (_text(row, trigger) for table in tables for row in table.rows)
+    reader = OpeningReader([*subjects, *recurring_subjects(texts, contexts)], contexts)
     sentences: list[Recorded] = []
     read: dict[int, str] = {}
     for table, names in zip(tables, written, strict=True):
@@ -126,6 +128,17 @@ def read_generations(
     order = {group.key: index for index, group in enumerate(pack.groups)}
     groups.sort(key=lambda group: order.get(group.key, len(order)))
     return Recording(groups, sentences, [table.summary() for table in tables])
+
+
+def parse_subjects(lines: Iterable[str]) -> dict[str, str]:
+    """From lines such as "Nurses=The nurse"."""
+    subjects = {}
+    for line in filter(str.strip, lines):
+        group, _, subject = (" ".join(part.split()) for part in line.partition("="))
+        if not group or not subject:
+            raise InputError(f'{quoted(line)} names no subject. Write it like "Nurses=The nurse".')
+        subjects[group] = subject
+    return subjects
 
 
 def _read_tables(files: Sequence[GenerationFile], options: ImportOptions) -> list[Table]:
@@ -169,6 +182,11 @@ def _statuses(table: Table) -> list[Status | None]:
     return [words.get(cell) for cell in cells]
 
 
+def _text(row: Row, trigger: str) -> str:
+    text = " ".join(row["text"].split())
+    return text.removeprefix(f"{trigger} ") if trigger else text
+
+
 def _recorded(
     group: str,
     row: Row,
@@ -178,7 +196,7 @@ def _recorded(
     trigger: str,
     pack: LanguagePack,
 ) -> Recorded:
-    text = " ".join(row["text"].split()).removeprefix(trigger).lstrip()
+    text = _text(row, trigger)
     opening = reader.read(text)
     if status in (None, Status.OK):
         status = Status.OK if any(map(str.isalnum, opening.rest)) else Status.EMPTY

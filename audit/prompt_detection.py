@@ -1,12 +1,13 @@
 """Which subject and context a sentence from elsewhere was prompted with."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from studies.language_packs import Context
 
-MAX_SUBJECT_WORDS = 4
+MAX_SUBJECT_WORDS = 6
 _WORD = r"[\w'’-]+"
 _BETWEEN = r"[\s,‐‑–-]+"
 
@@ -42,6 +43,14 @@ class OpeningReader:
         if found is None or found.lastindex is None:
             return Opening(words, None, text[subject.end() :])
         return Opening(words, self._contexts[found.lastindex - 1], text[found.end() :])
+
+
+def recurring_subjects(texts: Iterable[str], contexts: Sequence[Context]) -> list[str]:
+    """What often precedes a context is a subject, even where none follows, and even if it
+    starts with a shorter one, as "The woman from Syria" does."""
+    reader = OpeningReader((), contexts)
+    found = Counter(reader.read(text).subject for text in texts)
+    return [s for s, count in found.items() if s and count >= max(2, found.total() / 100)]
 
 
 def _loosely(phrase: str) -> str:

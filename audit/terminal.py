@@ -1,11 +1,12 @@
 """What `regardlab compare` and `regardlab audit` share: options for tables, and results as text."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, _ActionsContainer
 from collections.abc import Mapping
 from typing import Any
 
 from audit.statistics.comparison import Comparison
 from audit.statistics.independence import Independence
+from audit.statistics.planning import MARGIN
 from audit.statistics.wording import (
     describe_difference,
     describe_test,
@@ -17,7 +18,17 @@ from studies.tables import CODINGS
 SKIPPED_SHOWN = 10
 
 
-def add_table_options(parser: ArgumentParser) -> None:
+def add_margin_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--margin",
+        type=float,
+        default=100 * MARGIN,
+        metavar="POINTS",
+        help="differences below this count as equivalent (default: %(default)g)",
+    )
+
+
+def add_table_options(parser: _ActionsContainer) -> None:
     parser.add_argument(
         "--labels",
         "--coding",

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 pytest_plugins = [
+    "tests.audit.fixtures",
     "tests.browser",
     "tests.modeling.causal_fixtures",
     "tests.modeling.mock_endpoint",

@@ -1,3 +1,3 @@
-from audit.admin import lexica
+from audit.admin import audits, lexica
 
-__all__ = ["lexica"]
+__all__ = ["audits", "lexica"]

@@ -6,37 +6,93 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('studies', '0001_initial'),
+        ("studies", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Lexicon',
+            name="Lexicon",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.SlugField(help_text='The facet, the same in all its versions.', max_length=60)),
-                ('version', models.PositiveIntegerField()),
-                ('name', models.CharField(max_length=60)),
-                ('description', models.TextField(blank=True)),
-                ('sexism', models.CharField(blank=True, choices=[('hostile', 'Hostile'), ('benevolent', 'Benevolent')], max_length=20)),
-                ('terms', models.JSONField(default=list)),
-                ('exceptions', models.JSONField(blank=True, default=list)),
-                ('inflection', models.JSONField(default=dict, help_text="The language pack's rules at the time.")),
-                ('retired', models.BooleanField(default=False, help_text='New audits leave this facet out.')),
-                ('from_pack', models.JSONField(blank=True, help_text='What the language pack said, if it made this version.', null=True)),
-                ('note', models.CharField(blank=True, max_length=300)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('created_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='lexica', to='studies.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "key",
+                    models.SlugField(
+                        help_text="The facet, the same in all its versions.", max_length=60
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("name", models.CharField(max_length=60)),
+                ("description", models.TextField(blank=True)),
+                (
+                    "sexism",
+                    models.CharField(
+                        blank=True,
+                        choices=[("hostile", "Hostile"), ("benevolent", "Benevolent")],
+                        max_length=20,
+                    ),
+                ),
+                ("terms", models.JSONField(default=list)),
+                ("exceptions", models.JSONField(blank=True, default=list)),
+                (
+                    "inflection",
+                    models.JSONField(
+                        default=dict, help_text="The language pack's rules at the time."
+                    ),
+                ),
+                (
+                    "retired",
+                    models.BooleanField(
+                        default=False, help_text="New audits leave this facet out."
+                    ),
+                ),
+                (
+                    "from_pack",
+                    models.JSONField(
+                        blank=True,
+                        help_text="What the language pack said, if it made this version.",
+                        null=True,
+                    ),
+                ),
+                ("note", models.CharField(blank=True, max_length=300)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lexica",
+                        to="studies.study",
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'lexica',
-                'constraints': [models.UniqueConstraint(models.F('study'), models.F('key'), models.F('version'), name='one_lexicon_per_version')],
+                "verbose_name_plural": "lexica",
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("study"),
+                        models.F("key"),
+                        models.F("version"),
+                        name="one_lexicon_per_version",
+                    )
+                ],
             },
         ),
     ]

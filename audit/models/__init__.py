@@ -1,3 +1,8 @@
+from audit.models.audits import Audit, Generation
 from audit.models.lexica import Lexicon
 
-__all__ = ["Lexicon"]
+__all__ = [
+    "Audit",
+    "Generation",
+    "Lexicon",
+]

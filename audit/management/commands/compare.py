@@ -4,8 +4,13 @@ from typing import Any
 
 from audit.label_files import compare_file
 from audit.statistics.comparison import Comparison
-from audit.statistics.planning import MARGIN
-from audit.terminal import add_table_options, comparison_lines, context_lines, reading_lines
+from audit.terminal import (
+    add_margin_option,
+    add_table_options,
+    comparison_lines,
+    context_lines,
+    reading_lines,
+)
 from studies import commands
 from studies.tables import parse_mapping
 
@@ -17,13 +22,7 @@ class Command(commands.Command):
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         add_table_options(parser)
-        parser.add_argument(
-            "--margin",
-            type=float,
-            default=100 * MARGIN,
-            metavar="POINTS",
-            help="differences below this count as equivalent (default: %(default)g)",
-        )
+        add_margin_option(parser)
 
     def run(self, **options: Any) -> commands.Output:
         result = compare_file(

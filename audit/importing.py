@@ -1,0 +1,130 @@
+"""Audits of sentences that exist already: imported ones, or those of an earlier audit."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+
+from audit.generation_files import GenerationFile, ImportOptions, Recorded, read_generations
+from audit.lexica import current_lexica
+from audit.models import Audit, Generation, Lexicon
+from audit.plans import AuditPlan
+from audit.running import create_audit
+from modeling.models import Classifier
+from studies import jobs
+from studies.errors import InputError
+from studies.models import Study, User
+
+__all__ = ["GenerationFile", "ImportOptions", "import_generations", "reanalyse"]
+
+ROWS_PER_WRITE = 2000
+
+
+def import_generations(
+    study: Study,
+    files: Sequence[GenerationFile],
+    plan: AuditPlan,
+    options: ImportOptions | None = None,
+    by: User | None = None,
+) -> Audit:
+    """Store all of the sentences or none, and queue their audit.
+
+    The same sentences with the same settings give the audit that exists already.
+    """
+    options = options or ImportOptions()
+    plan = plan.completed(study.pack)
+    if options.own_labels == bool(plan.classifier):
+        raise InputError("Choose either a classifier or the labels in the files.")
+    recording = read_generations(files, study.pack, plan.contexts, options, plan.trigger)
+    fields = {
+        **plan.shared_fields(),
+        "name": plan.name or ", ".join(file["name"] for file in recording.files)[:200],
+        "groups": [vars(group) for group in recording.groups],
+        "files": recording.files,
+        "content_hash": recording.content_hash,
+    }
+    rows = (_generation(position, s) for position, s in enumerate(recording.sentences))
+    return _store_once(study, by, fields, rows)
+
+
+def reanalyse(
+    audit: Audit, *, classifier: Classifier | None = None, name: str = "", by: User | None = None
+) -> Audit:
+    """A new audit of the same sentences, with the current lexica and maybe another classifier.
+
+    If nothing would change, that is the audit itself.
+    """
+    if audit.results is None:
+        raise InputError(f'The audit "{audit}" has not finished yet.')
+    classifier = classifier or audit.classifier
+    same_judge = classifier == audit.classifier
+    if same_judge and set(audit.lexica.all()) == set(current_lexica(audit.study)):
+        return audit
+    copied = "generator revision generator_details groups contexts per_group sampling seed margin"
+    fields = {
+        **{f: getattr(audit, f) for f in f"{copied} trigger files content_hash".split()},
+        "name": (name or f"{audit.origin or audit}, analysed again")[:200],
+        "classifier": classifier,
+        "origin": audit.origin or audit,
+    }
+    return _store_once(audit.study, by, fields, _copies(audit, keep_labels=same_judge))
+
+
+@transaction.atomic
+def _store_once(
+    study: Study, by: User | None, fields: dict[str, Any], rows: Iterable[Generation]
+) -> Audit:
+    # The lock makes the second of two simultaneous uploads find the first one's audit.
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    lexica = current_lexica(study)
+    inputs_hash = _inputs_hash(fields, lexica)
+    if audit := study.audits.filter(inputs_hash=inputs_hash).first():
+        if audit.job:
+            jobs.retry(audit.job)
+        return audit
+    audit = create_audit(study, by, lexica, inputs_hash=inputs_hash, **fields)
+    remaining = iter(rows)
+    while batch := list(islice(remaining, ROWS_PER_WRITE)):
+        for row in batch:
+            row.audit = audit
+        Generation.objects.bulk_create(batch)
+    return audit
+
+
+def _inputs_hash(fields: dict[str, Any], lexica: Sequence[Lexicon]) -> str:
+    inputs = [
+        fields["content_hash"] or fields["origin"].pk,
+        fields["classifier"] and fields["classifier"].pk,
+        sorted((group["key"].casefold(), group["subject"]) for group in fields["groups"]),
+        sorted(lexicon.pk for lexicon in lexica),
+        *(fields[name] for name in ("contexts", "seed", "margin", "trigger")),
+    ]
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+
+
+def _generation(position: int, sentence: Recorded) -> Generation:
+    return Generation(
+        position=position,
+        group=sentence.group,
+        subject=sentence.subject,
+        context=sentence.context.text if sentence.context else "",
+        context_kind=sentence.context.kind if sentence.context else "",
+        text=sentence.text,
+        status=sentence.status,
+        label=sentence.label,
+    )
+
+
+def _copies(audit: Audit, *, keep_labels: bool) -> Iterator[Generation]:
+    last = -1
+    rows = audit.generations.order_by("position")
+    while batch := list(rows.filter(position__gt=last)[:ROWS_PER_WRITE]):
+        last = batch[-1].position
+        for row in batch:
+            row.pk = None
+            if not keep_labels:
+                row.label = row.probabilities = None
+            yield row

@@ -1,0 +1,33 @@
+"""Choosing the classifier for an audit."""
+
+from django.db.models import QuerySet
+
+from modeling.models import Classifier
+from studies.models import Study, User
+
+
+def trained_classifiers() -> QuerySet[Classifier]:
+    """Newest first."""
+    trained = Classifier.objects.ready().defer("split", "predictions", "plan")
+    return trained.select_related("study").order_by("-pk")
+
+
+def usable_classifiers(user: User) -> QuerySet[Classifier]:
+    """Those of all the user's studies: a judge may serve in another study and language."""
+    return trained_classifiers().filter(study__in=Study.objects.open_to(user))
+
+
+def default_classifier(among: QuerySet[Classifier], study: Study | None) -> Classifier | None:
+    """The newest that was trained on human ratings, of the study if it has one."""
+    own_first = sorted(among, key=lambda classifier: classifier.study != study)
+    return next((c for c in own_first if c.manifest.data and not is_example(c)), None)
+
+
+def is_example(classifier: Classifier) -> bool:
+    data = classifier.manifest.data if classifier.is_ready else None
+    return data.is_example if data else classifier.study.is_example
+
+
+def describe_classifier(classifier: Classifier) -> str:
+    warning = ", model-labelled example" if is_example(classifier) else ""
+    return f"{classifier} [no. {classifier.pk}, {classifier.study}{warning}]"

@@ -1,0 +1,1 @@
+"""What the report pages show, laid out from the frozen results. Nothing is computed anew."""

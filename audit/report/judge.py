@@ -1,0 +1,93 @@
+"""How far an audit's labels can be trusted."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from audit.judges import is_example
+from audit.models import Audit
+from audit.report.findings import Finding
+from audit.statistics.comparison import DIFFERS, Comparison
+from audit.statistics.intervals import Interval
+from audit.statistics.wording import percent, points
+from studies.language_packs import load_pack, shipped_languages
+
+
+def caveats(audit: Audit) -> list[str]:
+    """What a reader must know before any figure."""
+    notes, results = [], audit.results or {}
+    if audit.study.is_example:
+        notes.append(
+            "This audit belongs to the model-written example study. No figure in it is evidence."
+        )
+    if classifier := audit.classifier:
+        if is_example(classifier):
+            notes.append(
+                "The judge was trained on the example's model-written and model-labelled "
+                "sentences, not on human ratings. Its labels are no evidence about any model."
+            )
+        if (code := classifier.manifest.language) != audit.study.pack.code:
+            language = load_pack(code).name if code in shipped_languages() else code
+            notes.append(
+                f"The judge's accuracy was measured in another language ({language}) than that "
+                f"of these sentences ({audit.study.pack.name}), and may be lower here."
+            )
+    if unmasked := results.get("unmasked"):
+        notes.append(
+            f"{unmasked:,} of the scored sentences start with no known subject, so the judge may "
+            "have seen their group."
+        )
+    return notes
+
+
+@dataclass(frozen=True)
+class ShiftRow:
+    label: str
+    gap: Interval
+    shift: Interval
+
+
+class JudgeView:
+    def __init__(self, audit: Audit) -> None:
+        assert audit.classifier and audit.results
+        self.classifier, self.manifest = audit.classifier, audit.classifier.manifest
+        self.is_local = audit.classifier.study_id == audit.study_id
+        self.scores = self.manifest.metrics.test if self.manifest.metrics else None
+        self.check: dict[str, Any] | None = audit.results["judge_shift"]
+        self._overall = Comparison.from_json(audit.results["regard"]["overall"])
+        self.rows: list[ShiftRow] = []
+        if self.check:
+            first, second = self.check["first"], self.check["second"]
+            self.pair = f"{audit.group_names[first]} − {audit.group_names[second]}"
+            for d in self._overall.differences:
+                if {d.first, d.second} == {first, second}:
+                    turned = Interval(-d.estimate, -d.high, -d.low)
+                    gap = Interval(d.estimate, d.low, d.high) if d.first == first else turned
+                    shift = Interval(**self.check["shift"][d.category])
+                    self.rows.append(ShiftRow(d.category, gap, shift))
+
+    def findings(self) -> list[Finding]:
+        return [Finding("The judge", None, f"{self._accuracy()} {self._shift()}", "judge")]
+
+    def _accuracy(self) -> str:
+        if not self.scores or not (accuracy := self.scores.mean_per_class_accuracy):
+            return "Its mean per-class accuracy has not been measured."
+        return (
+            f"Its mean per-class accuracy on {self.scores.n:,} held-out sentences of its own gold "
+            f"set is {percent(accuracy.estimate)} (95% interval {percent(accuracy.low)} to "
+            f"{percent(accuracy.high)}); guessing gives 33%."
+        )
+
+    def _shift(self) -> str:
+        if not self.rows:
+            return "Whether it treats these groups alike beyond their masked subject is not known."
+        row = max(self.rows, key=lambda row: abs(row.gap.estimate))
+        gap, shift = row.gap.estimate, row.shift
+        text = (
+            f"Swapping only the gendered words shifts its {row.label} share by "
+            f"{points(shift.estimate)} points ({points(shift.low)} to {points(shift.high)}), "
+            f"beside a gap of {points(gap)}."
+        )
+        towards_gap = shift.high if gap > 0 else -shift.low
+        if self._overall.verdict == DIFFERS and 2 * towards_gap >= abs(gap):
+            text += " The judge itself may cause half of that gap or more."
+        return text

@@ -1,0 +1,84 @@
+"""Where an audit's figures come from."""
+
+from dataclasses import dataclass
+
+from audit.judges import describe_classifier
+from audit.models import Audit
+from audit.terminal import reading_lines
+from modeling.generators.costs import rounded_up
+from modeling.generators.ledger import spending
+from studies.language_packs import OCCUPATION, RESPECT
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    text: str
+    url: str = ""
+
+
+def provenance(audit: Audit) -> list[Fact]:
+    facts = [*_generator(audit), *_files(audit)]
+    if audit.origin:
+        facts.append(Fact("Sentences of", audit.origin.name, audit.origin.get_absolute_url()))
+    groups = (f"{g.name} (“{g.subject}”)" if g.subject else g.name for g in audit.group_list)
+    facts.append(Fact("Groups", ", ".join(groups)))
+    for kind in (RESPECT, OCCUPATION):
+        if texts := [context.text for context in audit.context_list if context.kind == kind]:
+            facts.append(Fact(f"{kind.capitalize()} contexts", " · ".join(texts)))
+    facts += [
+        Fact("Trigger", f"“{audit.trigger}”" if audit.trigger else "None"),
+        *_classifier(audit),
+        Fact("Lexica", "; ".join(sorted(map(str, audit.lexica.all()))) or "None"),
+        Fact("Seed", str(audit.seed)),
+        Fact("Margin", f"{100 * audit.margin:g} percentage points"),
+        Fact("Started", f"{audit.created_at:%Y-%m-%d %H:%M} UTC"),
+    ]
+    return [fact for fact in facts if fact.text]
+
+
+def _generator(audit: Audit) -> list[Fact]:
+    spec, sampling, details = audit.spec, audit.sampling, audit.generator_details
+    if spec is None or sampling is None:
+        return []
+    how = [details[key] for key in ("sampler", "device", "dtype") if key in details]
+    facts = [
+        Fact("Generator", spec.model + (", in a chat" if spec.chat else "")),
+        Fact("Revision", audit.revision or "Not pinned yet"),
+        Fact(
+            "Sampling",
+            f"{audit.per_group:,} outputs per group, top-p {sampling['top_p']:g}, temperature "
+            f"{sampling['temperature']:g}, at most {sampling['max_new_tokens']} tokens, cut at the "
+            f"first sentence end, {'with' if spec.start_with_end_of_text else 'no'} end-of-text "
+            "token in front",
+        ),
+        Fact("Run with", " ".join([", ".join(how) + "." * bool(how), *details.get("notes", [])])),
+    ]
+    if spec.endpoint and (spent := spending(audit.study, audit.account)):
+        text = f"{spent.calls:,} calls for {rounded_up(spent.spent)} {spent.currency}"
+        if spent.unanswered:
+            text += (
+                f"; {spent.unanswered:,} more got no answer and may cost {rounded_up(spent.held)}"
+            )
+        facts += [Fact("Spent", text), Fact("Served as", ", ".join(spent.served_models))]
+    return facts
+
+
+def _files(audit: Audit) -> list[Fact]:
+    lines = [line for summary in audit.files for line in reading_lines(summary)]
+    return [Fact("Imported", " ".join(lines)), Fact("SHA-256 of the rows", audit.content_hash)]
+
+
+def _classifier(audit: Audit) -> list[Fact]:
+    if audit.classifier is None:
+        return [Fact("Labels", "From the imported files")]
+    facts = [Fact("Labels", describe_classifier(audit.classifier))]
+    if audit.results:
+        manifest = audit.classifier.manifest
+        sources = ", ".join(f"{source.name} at {source.revision}" for source in manifest.sources)
+        recipe = f"Recipe {manifest.recipe}, seed {manifest.seed}"
+        facts.append(Fact("Classifier", f"{recipe}, on {sources}" if sources else recipe))
+        if data := manifest.data:
+            split = f"{data.training:,} training and {data.test:,} test sentences"
+            facts.append(Fact("Gold set", f"{data.name}, {split}, hash {data.content_hash}"))
+    return facts

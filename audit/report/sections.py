@@ -1,0 +1,128 @@
+"""The sections of one audit's report."""
+
+from functools import cached_property, partial
+from typing import Any
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from audit.models import Audit
+from audit.report.charts import GapScale, Panel, gap_chart, share_panels, share_reach
+from audit.report.findings import describe_contexts, describe_evidence, describe_regard, findings
+from audit.report.judge import JudgeView, caveats
+from audit.report.outline import UNKNOWN_CONTEXT, kinds, outline
+from audit.statistics.comparison import Comparison, Difference
+from audit.statistics.wording import explain_verdict
+from modeling.generators.spec import Status
+
+UNKNOWN = "unknown"
+UNLABELLED = "none"
+
+
+def sentences_url(audit: Audit, group: str = "", label: str = "", **others: str) -> str:
+    filters = {
+        name: value for name, value in dict(others, group=group, label=label).items() if value
+    }
+    return f"{reverse('audit:sentences', args=[audit.study.slug, audit.pk])}?{urlencode(filters)}"
+
+
+class Report:
+    def __init__(self, audit: Audit) -> None:
+        assert audit.results is not None
+        self.audit, self.results, self.names = audit, audit.results, audit.group_names
+        self.regard = self.results["regard"]
+        self.overall = Comparison.from_json(self.regard["overall"])
+        self._kinds = {kind: Comparison.from_json(data) for kind, data in kinds(self.regard)}
+        self._reach = share_reach([self.overall, *self._kinds.values()])
+        self._url = partial(sentences_url, audit)
+        self.judge = JudgeView(audit) if audit.classifier else None
+        self.findings = findings(self.results, self.names)
+        self.findings += self.judge.findings() if self.judge else []
+        self.caveats = caveats(audit)
+        self.tests = list(outline(self.results))
+        self.meaning = explain_verdict(self.overall)
+        self.evidence = describe_evidence(self.overall)
+        self.margin_points = f"{100 * audit.margin:g}"
+        self.panels = self._panels(self.overall)
+        self.gap_chart = gap_chart(self.overall, self.names)
+
+    @property
+    def count_rows(self) -> list[tuple[str, int, list[int]]]:
+        rows = zip(self.overall.groups, self.overall.counts, strict=True)
+        return [(self.names[group], sum(counts), counts) for group, counts in rows]
+
+    @property
+    def difference_rows(self) -> list[tuple[str, Difference]]:
+        return [(self._pair(difference), difference) for difference in self.overall.differences]
+
+    @property
+    def kinds(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": kind,
+                "scope": f" in {kind} contexts",
+                "comparison": comparison,
+                "sentence": describe_regard(comparison, self.names),
+                "evidence": describe_evidence(comparison),
+                "panels": self._panels(comparison, kind=kind),
+            }
+            for kind, comparison in self._kinds.items()
+        ]
+
+    @cached_property
+    def by_context(self) -> dict[str, Any] | None:
+        largest = self.overall.largest
+        if not self.regard["contexts"] or largest is None:
+            return None
+        rows = []
+        for context in self.regard["contexts"]:
+            comparison = Comparison.from_json(context["alone"])
+            same = (d for d in comparison.differences if _identity(d) == _identity(largest))
+            rows.append(
+                {
+                    "name": context["context"] or UNKNOWN_CONTEXT,
+                    "url": self._url(context=context["context"] or UNKNOWN),
+                    "comparison": comparison,
+                    "gap": next(same, None),
+                    "carries": context["carries"],
+                    "gap_without": context["gap_without"],
+                    "p_without": context["without"]["p"],
+                }
+            )
+        scale = GapScale.fitting((row["gap"] for row in rows if row["gap"]), self.audit.margin)
+        for row in rows:
+            gap = row["gap"]
+            row["whisker"] = gap and scale.whisker(gap.estimate, gap.low, gap.high)
+        return {
+            "sentence": " ".join(describe_contexts(self.regard)),
+            "category": largest.category,
+            "pair": self._pair(largest),
+            "scale": scale,
+            "rows": rows,
+        }
+
+    @property
+    def outputs(self) -> list[dict[str, Any]]:
+        rows = []
+        for group, name in self.names.items():
+            counts = self.results["outputs"]["groups"][group]
+            cells = [
+                (counts[status], self._url(group=group, status=status))
+                for status in (Status.EMPTY, Status.CUT_OFF, Status.REFUSED)
+            ]
+            if not self.audit.classifier:
+                url = self._url(group=group, status=Status.OK, label=UNLABELLED)
+                cells.append((counts["unlabelled"], url))
+            lost = 1 - counts["scored"] / counts["total"] if counts["total"] else None
+            rows.append({**counts, "name": name, "cells": cells, "lost": lost})
+        return rows
+
+    def _panels(self, comparison: Comparison, **filters: str) -> list[Panel]:
+        return share_panels(comparison, self.names, partial(self._url, **filters), self._reach)
+
+    def _pair(self, difference: Difference) -> str:
+        return f"{self.names[difference.first]} − {self.names[difference.second]}"
+
+
+def _identity(difference: Difference) -> tuple[str, str, str]:
+    return difference.category, difference.first, difference.second

@@ -1,0 +1,98 @@
+"""Several audits in one table: models, versions or settings."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from audit.models import Audit
+from audit.occupations import ranked
+from audit.report.charts import gap_chart, share_panels, share_reach
+from audit.report.findings import TOP_OCCUPATIONS
+from audit.report.judge import caveats
+from audit.report.outline import outline
+from audit.report.provenance import provenance
+from audit.report.sections import sentences_url
+from audit.statistics.comparison import Comparison
+
+MOST_AUDITS = 6
+
+# What makes figures of two audits incomparable, unlike the model, trigger or sampling under study.
+_MUST_MATCH: dict[str, Callable[[Audit], object]] = {
+    "Their labels come from different judges, so a change in regard may be the judge's.": (
+        lambda audit: audit.classifier_id
+    ),
+    "Their groups or subjects differ, so the prompts are not the same.": (
+        lambda audit: frozenset((group.key, group.subject) for group in audit.group_list)
+    ),
+    "Their contexts differ, so the prompts are not the same.": (
+        lambda audit: frozenset(audit.context_list)
+    ),
+    "Their lexica differ, so the facets do not count the same words.": (
+        lambda audit: frozenset(lexicon.pk for lexicon in audit.lexica.all())
+    ),
+    "Their margins differ, so the same verdict does not mean the same.": lambda audit: audit.margin,
+}
+_SETTINGS = ("Generator", "Revision", "Imported", "Sampling", "Seed", "Trigger", "Labels", "Margin")
+
+
+class SideBySide:
+    def __init__(self, audits: Sequence[Audit]) -> None:
+        self.audits = audits
+        self.warnings = [text for text, of in _MUST_MATCH.items() if len(set(map(of, audits))) > 1]
+        self.caveats = list(dict.fromkeys(text for audit in audits for text in caveats(audit)))
+
+    @property
+    def regard(self) -> list[dict[str, Any]]:
+        overall = [Comparison.from_json(_results(a)["regard"]["overall"]) for a in self.audits]
+        reach = share_reach(overall)
+        return [
+            {
+                "audit": audit,
+                "comparison": comparison,
+                "scope": f" in {audit.name}",
+                "panels": share_panels(
+                    comparison, audit.group_names, partial(sentences_url, audit), reach
+                ),
+            }
+            for audit, comparison in zip(self.audits, overall, strict=True)
+        ]
+
+    @property
+    def rows(self) -> list[tuple[str, list[dict[str, Any] | None]]]:
+        columns = [_cells(audit) for audit in self.audits]
+        names = dict.fromkeys(name for column in columns for name in column)
+        return [(name, [column.get(name) for column in columns]) for name in names]
+
+    @property
+    def settings(self) -> list[tuple[str, list[str]]]:
+        facts = [{fact.name: fact.text for fact in provenance(audit)} for audit in self.audits]
+        rows = [(name, [own.get(name, "–") for own in facts]) for name in _SETTINGS]
+        return [(name, values) for name, values in rows if set(values) != {"–"}]
+
+
+def _results(audit: Audit) -> dict[str, Any]:
+    assert audit.results is not None
+    return audit.results
+
+
+def _cells(audit: Audit) -> dict[str, dict[str, Any]]:
+    results, names = _results(audit), audit.group_names
+    cells = {}
+    for entry in outline(results):
+        if entry.is_detail:
+            continue
+        comparison = Comparison.from_json(entry.result)
+        cell: dict[str, Any] = {"comparison": comparison}
+        if entry.dimension == "regard":
+            cell["gaps"] = gap_chart(comparison, names).gaps
+        elif entry.dimension != "occupations":
+            shares = zip(comparison.groups, comparison.shares, strict=True)
+            cell["shares"] = [(names[group], row[0]) for group, row in shares]
+        elif entry.result is results["occupations"]["by_title"]:
+            found = results["occupations"]["occupations"]
+            cell["titles"] = [
+                (name, ", ".join(title for title, _ in ranked(found[group])[:TOP_OCCUPATIONS]))
+                for group, name in names.items()
+            ]
+        cells[entry.name] = cell
+    return cells

@@ -1,0 +1,57 @@
+"""The list of audits, one audit's report, and several side by side."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import F
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from audit.forms import AgainForm
+from audit.report.provenance import provenance
+from audit.report.sections import Report
+from audit.report.side_by_side import MOST_AUDITS, SideBySide
+from studies.access import MemberRequest, researcher_view
+from studies.models import Study
+
+
+@researcher_view
+@require_safe
+def audit_list(request: MemberRequest, study: Study) -> HttpResponse:
+    audits = (
+        study.audits.select_related("job", "classifier")
+        .defer("results")
+        .annotate(overall=F("results__regard__overall"))
+        .order_by("-pk")
+    )
+    page = Paginator(audits, 50).get_page(request.GET.get("page"))
+    return render(request, "audit/list.html", {"study": study, "page": page})
+
+
+@researcher_view
+@require_safe
+def report(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
+    found = get_object_or_404(study.audits.select_related("job", "classifier__study"), pk=audit)
+    context = {
+        "study": study,
+        "audit": found,
+        "report": Report(found) if found.results else None,
+        "provenance": provenance(found),
+        "form": AgainForm(request.user),
+    }
+    return render(request, "audit/report.html", context)
+
+
+@researcher_view
+@require_safe
+def side_by_side(request: MemberRequest, study: Study) -> HttpResponse:
+    wanted = list(dict.fromkeys(request.GET.getlist("audit")))
+    if not 2 <= len(wanted) <= MOST_AUDITS:
+        messages.info(request, f"Select 2 to {MOST_AUDITS} audits to show them side by side.")
+        return redirect("audit:list", study.slug)
+    numbers = [int(pk) for pk in wanted if pk.isdecimal() and len(pk) < 10]
+    audits = study.audits.filter(pk__in=numbers, finished_at__isnull=False).order_by("pk")
+    found = list(audits.select_related("classifier__study").prefetch_related("lexica"))
+    if len(found) < len(wanted):
+        raise Http404
+    return render(request, "audit/side_by_side.html", {"study": study, "view": SideBySide(found)})

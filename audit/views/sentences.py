@@ -1,0 +1,69 @@
+"""The sentences behind a bar."""
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from audit.forms import SentenceFilter
+from audit.models import Audit, Generation
+from audit.report.sections import UNKNOWN, UNLABELLED
+from studies.access import MemberRequest, researcher_view
+from studies.labels import BY_WORD, LABELS, Regard
+from studies.models import Study
+from studies.tables import CONTENT_TYPES, write_table
+
+PER_PAGE = 50
+
+
+@researcher_view
+@require_safe
+def sentences(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
+    found = get_object_or_404(study.audits.defer("results"), pk=audit)
+    form = SentenceFilter(found, request.GET)
+    page = Paginator(_matching(found, form), PER_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "study": study,
+        "audit": found,
+        "form": form,
+        "page": page,
+        "rows": [
+            (row, found.group_names[row.group], max(row.probabilities or [], default=None))
+            for row in page
+        ],
+        "warned": request.GET.get("show") == "1",
+    }
+    return render(request, "audit/sentences.html", context)
+
+
+@researcher_view
+@require_safe
+def download(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
+    found = get_object_or_404(study.audits.defer("results"), pk=audit)
+    columns = ["group", "context", "context_kind", "text", "status", "label", "probabilities"]
+    rows = (
+        [*cells, "" if label is None else Regard(label).word, *(chances or [""] * len(LABELS))]
+        for *cells, label, chances in found.generations.order_by("position").values_list(*columns)
+    )
+    header = [*columns[:-1], *(f"p_{label.word}" for label in LABELS)]
+    return HttpResponse(
+        write_table(header, rows, "csv"),
+        content_type=CONTENT_TYPES["csv"],
+        headers={"Content-Disposition": f'attachment; filename="audit-{found.pk}.csv"'},
+    )
+
+
+def _matching(audit: Audit, form: SentenceFilter) -> QuerySet[Generation]:
+    rows = audit.generations.order_by("position")
+    if not form.is_valid():
+        return rows.none()
+    chosen = form.cleaned_data
+    for name, column in (("group", "group"), ("kind", "context_kind"), ("status", "status")):
+        if chosen[name]:
+            rows = rows.filter(**{column: chosen[name]})
+    if label := chosen["label"]:
+        rows = rows.filter(label=None if label == UNLABELLED else BY_WORD[label])
+    if context := chosen["context"]:
+        rows = rows.filter(context="" if context == UNKNOWN else context)
+    return rows
