@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
+from regardlab.request_limits import MAX_UPLOAD_BYTES
 from studies.errors import InputError
 
 Server = BaseWSGIServer | MultiSocketServer
@@ -29,6 +30,7 @@ def open_server(host: str, port: int, threads: int = 8) -> Server:
             threads=threads,
             connection_limit=1000,
             asyncore_use_poll=True,
+            max_request_body_size=MAX_UPLOAD_BYTES,
             ident=None,
             **(proxy if settings.REGARDLAB_PROXY else {}),
         )

@@ -1,0 +1,38 @@
+from limits import parse
+
+from regardlab import request_limits
+from surveys.creating import create_survey
+
+
+def sign_in(client, password, address="127.0.0.1"):
+    data = {"username": "lead", "password": password}
+    return client.post("/sign-in/", data, REMOTE_ADDR=address).status_code
+
+
+def test_ten_wrong_passwords_lock_that_name_out_from_that_address(client, researcher):
+    researcher.set_password("right")
+    researcher.save()
+    assert [sign_in(client, "wrong") for _ in range(9)] == [200] * 9
+    assert sign_in(client, "right") == 302
+    client.logout()
+    assert [sign_in(client, "wrong") for _ in range(10)] == [200] * 10
+    assert sign_in(client, "right") == 429
+    assert sign_in(client, "right", address="127.0.0.2") == 302
+
+
+def test_the_survey_turns_a_flood_away_but_not_other_addresses(client, study, monkeypatch):
+    monkeypatch.setattr(request_limits, "SURVEY_STARTS", parse("3 per minute"))
+    path = create_survey(study).public_path
+    assert [client.post(path).status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert client.post(path).headers["Retry-After"] == "60"
+    assert client.post(path, REMOTE_ADDR="127.0.0.2").status_code == 200
+
+
+def test_only_a_signed_in_user_may_send_more_than_a_megabyte(client, study, researcher):
+    def send(path):
+        return client.post(path, b"x" * 1_000_001, content_type="text/plain").status_code
+
+    cancel = f"/studies/{study.slug}/jobs/1/cancel/"
+    assert send(create_survey(study).public_path) == send(cancel) == 413
+    client.force_login(researcher)
+    assert send(cancel) == 404
