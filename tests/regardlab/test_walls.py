@@ -8,7 +8,9 @@ from django.test import Client
 from studies.creating import create_study
 from studies.models import Role
 from studies.scoped_admin import StudyAdmin
+from surveys.codes import new_code
 from tests.routes import PARAMETER, admin_pages, fill, routes
+from tests.surveys.taking_part import admit, write
 from tests.world import APPS, SECRET, build_world
 
 METHODS = ("get", "post", "put", "patch", "delete")
@@ -39,7 +41,9 @@ def visitor(kind, world, user_model):
     """Returns a function that gives the visitor's client; one route signs them out."""
     client, user = Client(), None
     if kind == "participant":
-        client = world.objects["participant_client"]()
+        survey, code = world.objects["survey"], new_code()
+        write(admit(survey, code), "repariert Fahrräder")
+        assert client.post(f"{survey.public_path}code/", {"code": code}).status_code == 302
     elif kind == "rater":
         user = world.objects["rater"].user
         assert user.memberships.get().role == Role.RATER

@@ -1,0 +1,1 @@
+"""The example study: model-written, model-labelled, and no evidence of anything."""
