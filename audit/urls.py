@@ -1,10 +1,11 @@
 from django.urls import URLPattern, URLResolver, path
 
-from audit.views import reports, sentences, starting
+from audit.views import discovery, lexica, mentions, reports, sentences, starting
 
 app_name = "audit"
 AUDITS = "studies/<slug:study>/audits/"
 AUDIT = f"{AUDITS}<int:audit>/"
+LEXICA = "studies/<slug:study>/lexica/"
 urlpatterns: list[URLPattern | URLResolver] = [
     path(AUDITS, reports.audit_list, name="list"),
     path(f"{AUDITS}new/", starting.start, name="start"),
@@ -14,4 +15,11 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(f"{AUDIT}again/", starting.again, name="again"),
     path(f"{AUDIT}sentences/", sentences.sentences, name="sentences"),
     path(f"{AUDIT}sentences.csv", sentences.download, name="download"),
+    path(f"{AUDIT}mentions/", mentions.mentions, name="mentions"),
+    path(LEXICA, lexica.lexicon_list, name="lexica"),
+    path(f"{LEXICA}new/", lexica.edit, name="new-facet"),
+    path(f"{LEXICA}discover/", discovery.discover, name="discover"),
+    path(f"{LEXICA}add-word/", discovery.add_word, name="add-word"),
+    path(f"{LEXICA}<int:lexicon>/", lexica.edit, name="lexicon"),
+    path(f"{LEXICA}<int:lexicon>/restore/", lexica.restore, name="restore-lexicon"),
 ]
