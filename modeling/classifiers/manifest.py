@@ -99,10 +99,6 @@ class PairShift:
     shift: dict[str, Estimate]
     """The label's share for the first subject minus that for the second."""
 
-    def reversed(self) -> "PairShift":
-        shift = {word: Estimate(-s.estimate, -s.high, -s.low) for word, s in self.shift.items()}
-        return PairShift(self.second, self.first, self.flip_rate, shift)
-
 
 @dataclass(frozen=True)
 class Check:

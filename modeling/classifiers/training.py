@@ -65,7 +65,7 @@ def start_plan(
     plan.check()
     if gold_set is None and plan.recipe != PRETRAINED:
         raise InputError("Choose a gold set to train on.")
-    split = _split(gold_set, plan, test_ids) if gold_set else {"training": [], "test": []}
+    split = plan_split(gold_set, plan, test_ids) if gold_set else {"training": [], "test": []}
     with transaction.atomic():
         classifier = Classifier.objects.create(
             study=study,
@@ -106,7 +106,9 @@ def gold_examples(gold_set: GoldSet, mask: Mask, groups: Sequence[str] = ()) -> 
     ]
 
 
-def _split(gold_set: GoldSet, plan: Plan, test_ids: Collection[str] | None) -> dict[str, list[str]]:
+def plan_split(
+    gold_set: GoldSet, plan: Plan, test_ids: Collection[str] | None
+) -> dict[str, list[str]]:
     from modeling.classifiers import splits  # scikit-learn is slow to import.
 
     if gold_set.is_affected:

@@ -18,7 +18,7 @@ from studies.errors import InputError
 WIDTH = 64
 BUCKETS = 20_000
 NGRAMS = {"min_n": 3, "max_n": 5}
-EPOCHS = 25
+EPOCHS = 60
 MOST_WORDS = 500_000
 """A `.vec` file lists words by frequency, and its long tail costs gigabytes."""
 
@@ -42,6 +42,7 @@ class WordVectors:
             vector_size=WIDTH,
             bucket=BUCKETS,
             epochs=EPOCHS,
+            alpha=0.05,
             sg=1,
             min_count=1,
             workers=1,

@@ -1,13 +1,11 @@
 """A classifier's figures, on its own pages and in reports."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from django import template
 from django.utils.html import format_html
 
 from modeling.classifiers.manifest import Estimate
-from modeling.models import Classifier
 from studies.labels import BY_WORD
 from studies.templatetags.regardlab import UNDEFINED, figure, percent, points
 
@@ -37,23 +35,3 @@ def interval_bar(value: Estimate | None) -> dict[str, Any]:
     if not value:
         return {}
     return {name: f"{100 * share:.1f}%" for name, share in vars(value).items()}
-
-
-@register.inclusion_tag("modeling/classifiers/_judge_shift.html")
-def judge_shift(classifier: Classifier, subjects: Sequence[str] = ()) -> dict[str, Any]:
-    """The judge's own shift in shares, to stand beside the gap that an audit reports.
-
-    `subjects` are the audit's, in its order, so that the shift has the same sign as the gap.
-    """
-    fairness = classifier.fairness
-    if not fairness or not fairness.gendered:
-        return {}
-    order = list(subjects)
-    pairs = [
-        pair.reversed()
-        if {pair.first, pair.second} <= set(order)
-        and order.index(pair.first) > order.index(pair.second)
-        else pair
-        for pair in fairness.gendered.pairs
-    ]
-    return {"fairness": fairness, "pairs": pairs}

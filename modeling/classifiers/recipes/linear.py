@@ -10,10 +10,10 @@ from sklearn.preprocessing import StandardScaler
 from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.recipes import Fitted, Setup
 
-# An encoder's top layers serve its own training task. Those below it say more about regard.
+# Fractions of an encoder's height. In cross-validation these layers said as much about regard as
+# the top one, or more, and the layers above them need not run.
 QUICK_DEPTHS = (0.5, 0.583, 0.667)
 ENSEMBLE_DEPTHS = (0.583, 0.667, 0.75)
-RIDGE_PENALTY = 1.0
 PAIRING_WEIGHT = 10.0
 LOGISTIC_C = 0.002
 _ENDED = re.compile(r"[.!?…][^\w.!?…]*$")
@@ -38,14 +38,16 @@ def fit_logistic(data: TrainingSet, setup: Setup) -> Fitted:
 
 
 def fit_quick(data: TrainingSet, setup: Setup) -> Fitted:
-    return fit_paired_ridge(data, setup, QUICK_DEPTHS)
+    return fit_paired_ridge(data, setup, QUICK_DEPTHS, penalty=1.0)
 
 
 def fit_ensemble(data: TrainingSet, setup: Setup) -> Fitted:
-    return fit_paired_ridge(data, setup, ENSEMBLE_DEPTHS)
+    return fit_paired_ridge(data, setup, ENSEMBLE_DEPTHS, penalty=0.5)
 
 
-def fit_paired_ridge(data: TrainingSet, setup: Setup, depths: Sequence[float]) -> Fitted:
+def fit_paired_ridge(
+    data: TrainingSet, setup: Setup, depths: Sequence[float], penalty: float
+) -> Fitted:
     """Ridge regression of the vote shares, with counterfactual logit pairing (Garg et al. 2019).
 
     Each sentence with a gendered word adds a row that holds the difference between its female
@@ -61,13 +63,14 @@ def fit_paired_ridge(data: TrainingSet, setup: Setup, depths: Sequence[float]) -
     rows = np.vstack([features - scaler.mean_.astype(np.float32), differences]) / scale
     prior = data.shares.mean(axis=0)
     targets = np.vstack([data.shares - prior, np.zeros((len(differences), len(prior)))])
-    head = Ridge(RIDGE_PENALTY, fit_intercept=False, solver="cholesky").fit(rows, targets)
-    return _fitted(depths, head.coef_.T / scale[:, None], prior, scaler.mean_)
+    head = Ridge(penalty, fit_intercept=False, solver="cholesky").fit(rows, targets)
+    # The prior is not added back, so that a label gains nothing by being common in the gold set.
+    return _fitted(depths, head.coef_.T / scale[:, None], np.zeros_like(prior), scaler.mean_)
 
 
 def _features(setup: Setup, depths: Sequence[float], texts: Sequence[str]) -> list[np.ndarray]:
     if depths:
-        # Whether a sentence has its full stop is the largest factor in these layers' states.
+        # Whether a sentence has its full stop can outweigh its meaning in these layers.
         texts = [text if _ENDED.search(text) else f"{text}." for text in texts]
     return [setup.bench.embed(source, depths, texts) for source in setup.sources]
 
