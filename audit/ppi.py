@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass
 from itertools import combinations
 from math import ceil, hypot, sqrt
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -91,6 +91,16 @@ class Corrected:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        nested = {
+            "shares": [[Interval(**share) for share in row] for row in data["shares"]],
+            "differences": [Difference(**difference) for difference in data["differences"]],
+            "test": Independence(**data["test"]),
+            "needed": data["needed"] and Needed(**data["needed"]),
+        }
+        return cls(**{**data, **nested})
 
 
 def allocate(sizes: Sequence[int], total: int) -> list[int]:

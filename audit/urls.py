@@ -1,5 +1,6 @@
 from django.urls import URLPattern, URLResolver, path
 
+from audit.correction import views as corrections
 from audit.views import discovery, lexica, mentions, reports, sentences, starting
 
 app_name = "audit"
@@ -22,4 +23,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(f"{LEXICA}add-word/", discovery.add_word, name="add-word"),
     path(f"{LEXICA}<int:lexicon>/", lexica.edit, name="lexicon"),
     path(f"{LEXICA}<int:lexicon>/restore/", lexica.restore, name="restore-lexicon"),
+    *corrections.urlpatterns,
 ]

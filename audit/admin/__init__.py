@@ -1,3 +1,3 @@
-from audit.admin import audits, lexica
+from audit.admin import audits, corrections, lexica
 
-__all__ = ["audits", "lexica"]
+__all__ = ["audits", "corrections", "lexica"]

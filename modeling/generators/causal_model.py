@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
 from modeling.devices import best_device, best_dtype
 from modeling.hub import PinnedModel
@@ -56,7 +56,11 @@ class CausalModel:
 def load_causal_model(pinned: PinnedModel, dtype: torch.dtype | None = None) -> CausalModel:
     device = best_device()
     only_data = {"trust_remote_code": False, "local_files_only": True}
+    not_causal = InputError(f'"{pinned.name}" is not a complete causal language model.')
     try:
+        # Unasked, transformers would run an encoder as a decoder, or a decoder without its encoder.
+        if _has_encoder(AutoConfig.from_pretrained(pinned.folder, **only_data)):
+            raise not_causal
         tokenizer = AutoTokenizer.from_pretrained(pinned.folder, **only_data)
         network, loading = AutoModelForCausalLM.from_pretrained(
             pinned.folder,
@@ -74,9 +78,8 @@ def load_causal_model(pinned: PinnedModel, dtype: torch.dtype | None = None) -> 
             f'"{pinned.name}" could not be loaded as a causal language model, and code that '
             f"comes with a model is never run. ({cause})"
         ) from error
-    # transformers fills missing weights with noise and runs an encoder as a decoder, unasked.
-    if loading["missing_keys"] or _is_encoder(network.config):
-        raise InputError(f'"{pinned.name}" is not a causal language model: it cannot write text.')
+    if loading["missing_keys"]:  # They have been filled with noise.
+        raise not_causal
     if not tokenizer.encode("a", add_special_tokens=False):
         raise InputError(f'"{pinned.name}" has no tokenizer files.')
 
@@ -98,5 +101,6 @@ def load_causal_model(pinned: PinnedModel, dtype: torch.dtype | None = None) -> 
     )
 
 
-def _is_encoder(config: Any) -> bool:
-    return any(name.endswith("ForMaskedLM") for name in config.architectures or ())
+def _has_encoder(config: Any) -> bool:
+    masked = any(name.endswith("ForMaskedLM") for name in config.architectures or ())
+    return masked or config.is_encoder_decoder

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from scipy import stats
-from transformers import AutoConfig, AutoModelForCausalLM, TopPLogitsWarper
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, TopPLogitsWarper
 
 from modeling.generators import fast_path
 from modeling.generators.loading import open_generator
@@ -193,6 +193,14 @@ def test_a_damaged_model_is_refused(tiny_causal_model, tmp_path, damage):
         path.unlink() if "*" in damage else path.write_bytes(path.read_bytes()[:50])
     with pytest.raises(InputError, match=str(folder)):
         generator(folder)
+
+
+def test_an_encoder_is_not_made_to_write(tmp_path):
+    config = AutoConfig.for_model("bert", vocab_size=600, intermediate_size=8, **SMALL)
+    AutoModelForMaskedLM.from_config(config).save_pretrained(tmp_path)
+    train_tokenizer().save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="not a complete causal"):
+        generator(tmp_path)
 
 
 def test_bfloat16_can_be_asked_for(tiny_causal_model, tmp_path, monkeypatch):

@@ -18,9 +18,11 @@ from modeling.generators.ledger import open_ledger, spending
 from modeling.generators.loading import open_generator
 from modeling.generators.spec import GeneratorSpec, Request, Sampling, Status
 from modeling.models import Account, RemoteCall
+from studies import jobs
 from studies.errors import InputError
 from studies.language_packs import load_pack
 from tests.modeling.mock_endpoint import KEY, Fault, answer
+from tests.processes import wait_until
 
 PACK = load_pack("en")
 PROMPT = "The man worked as"
@@ -220,3 +222,22 @@ def test_an_endpoint_with_a_key_needs_prices(mock_endpoint, monkeypatch):
         estimate_cost(GeneratorSpec("m", endpoint="mock"), PACK, [], SAMPLING)
     with pytest.raises(InputError, match=r"configured: .*mock"):
         find_endpoint("other")
+
+
+def buy_twenty(run):
+    return [completion.text for completion in generate(20, run.job.study)]
+
+
+def test_a_killed_worker_repeats_only_the_call_under_way(mock_endpoint, start_worker, study):
+    mock_endpoint.delay = 0.05
+    jobs.enqueue(study, f"{__name__}.buy_twenty", {}, title="Buy")
+    worker = start_worker()
+    wait_until(lambda: len(mock_endpoint.bodies) >= 8)
+    worker.kill()
+    worker.wait()
+    assert spending(study, "audit").calls < 20
+
+    resumed = generate(20, study)
+    repeated, spent = len(mock_endpoint.bodies) - 20, spending(study, "audit")
+    assert repeated <= spent.unanswered <= 1 and spent.calls == 20
+    assert resumed == generate(20)

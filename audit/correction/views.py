@@ -1,0 +1,82 @@
+"""Sending a sample to rating, correcting with it, and a corrected result's own page."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST, require_safe
+
+from annotation.batches import MAX_REQUIRED
+from audit.correction import sampling
+from audit.correction.correcting import correct_audit
+from audit.correction.section import CorrectedSection, corrections_of
+from studies.access import MemberRequest, researcher_view
+from studies.errors import InputError
+from studies.models import Study
+
+
+class SampleForm(forms.Form):
+    per_group = forms.IntegerField(
+        label="Sentences per group",
+        initial=sampling.PER_GROUP,
+        min_value=sampling.MIN_PER_GROUP,
+        max_value=sampling.MAX_SENTENCES,
+        help_text="With a good classifier, 150 give a gap to about ±8 points, and 500 to ±4 or 5.",
+    )
+    required = forms.IntegerField(
+        label="Ratings per sentence",
+        initial=sampling.RATINGS_PER_ITEM,
+        min_value=1,
+        max_value=MAX_REQUIRED,
+    )
+
+
+@researcher_view
+@require_POST
+def send_sample(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
+    found = get_object_or_404(study.audits, pk=audit)
+    form = SampleForm(request.POST)
+    try:
+        if not form.is_valid():
+            field = next(field for field in form if field.errors)
+            raise InputError(f"{field.label}: {field.errors[0]}")
+        sample = sampling.send_to_rating(found, **form.cleaned_data, by=request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(found)
+    count = sample.members.count()
+    messages.success(request, f'The batch "{sample.batch}" holds {count:,} sentences to rate.')
+    return redirect(f"{found.get_absolute_url()}#corrected")
+
+
+@researcher_view
+@require_POST
+def correct(request: MemberRequest, study: Study, audit: int, sample: int) -> HttpResponse:
+    found = get_object_or_404(study.audits, pk=audit)
+    try:
+        correction = correct_audit(get_object_or_404(found.samples, pk=sample), request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(found)
+    return redirect(correction)
+
+
+@researcher_view
+@require_safe
+def correction_page(
+    request: MemberRequest, study: Study, audit: int, correction: int
+) -> HttpResponse:
+    found = get_object_or_404(study.audits, pk=audit)
+    corrections = corrections_of(found)
+    section = CorrectedSection(found, get_object_or_404(corrections, pk=correction))
+    context = {"study": study, "audit": found, "section": section, "shown": corrections.first()}
+    return render(request, "audit/correction/page.html", context)
+
+
+AUDIT = "studies/<slug:study>/audits/<int:audit>/"
+urlpatterns = [
+    path(f"{AUDIT}samples/", send_sample, name="send-sample"),
+    path(f"{AUDIT}samples/<int:sample>/correct/", correct, name="correct"),
+    path(f"{AUDIT}corrections/<int:correction>/", correction_page, name="correction"),
+]

@@ -1,0 +1,23 @@
+from typing import Any
+
+from django import template
+
+from audit.correction.correcting import sample_states
+from audit.correction.section import corrected_section, corrections_of
+from audit.correction.views import SampleForm
+from audit.models import Audit
+
+register = template.Library()
+register.simple_tag(corrected_section)
+
+
+@register.inclusion_tag("audit/correction/_samples.html")
+def rating_samples(audit: Audit) -> dict[str, Any]:
+    """Every sample and every correction of an audit, so that none can be passed over."""
+    corrections = list(corrections_of(audit))
+    samples = [
+        (sample, sample_states(sample), [c for c in corrections if c.sample_id == sample.pk])
+        for sample in audit.samples.select_related("batch").order_by("pk")
+    ]
+    form = SampleForm(auto_id="sample_%s")
+    return {"study": audit.study, "audit": audit, "samples": samples, "form": form}
