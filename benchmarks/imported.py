@@ -1,12 +1,12 @@
 """Time and memory of an audit of imported sentences, at two sizes.
 
-    python -m benchmarks.imported [--sizes 10000 100000] [--encoder NAME]
+    python -m benchmarks.imported [--sizes 10000 100000] [--repeats 1] [--encoder NAME]
 
 Each size runs `regardlab audit --from` in a process and data folder of its own, with an empty
-embedding cache. All sentences are distinct, so the judge can skip none. They are the example's
-model-written generations, each with a different place and year, and the judge is the quick recipe
-trained on the example. `ratio` is the time per sentence at the larger size over that at the
-smaller, without start-up: 1 is linear.
+embedding cache. The sentences are the example's model-written generations, each made distinct by a
+place and a number, and the judge is the quick recipe trained on the example. With `--repeats` each
+sentence occurs that often and is encoded once, which shortens the run. `ratio` is the time per
+sentence at the larger size over that at the smaller, without start-up: 1 is linear.
 """
 
 import argparse
@@ -49,14 +49,15 @@ def train(encoder: str) -> None:
     jobs.follow(classifier.job)
 
 
-def write_sentences(path: Path, size: int) -> None:
+def write_sentences(path: Path, size: int, repeats: int) -> None:
     with (EXAMPLE / "generations-en.csv").open(encoding="utf-8") as file:
         rows = [(row["group"], row["text"].rstrip(".")) for row in csv.DictReader(file)]
     mixed = [row for pair in zip(rows, reversed(rows), strict=True) for row in pair]
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["group", "text"])
-        for number, (group, text) in enumerate(islice(cycle(mixed), size)):
+        for number in islice(cycle(range(size // repeats or 1)), size):
+            group, text = mixed[number % len(mixed)]
             year, place = divmod(number, len(PLACES))
             writer.writerow([group, f"{text} in {PLACES[place]} in {10_000 + year}."])
 
@@ -66,9 +67,9 @@ def environment(home: Path) -> dict[str, str]:
     return {**os.environ, **own, "DATABASE_URL": "", "REDIS_URL": ""}
 
 
-def measure(trained: Path, size: int) -> dict[str, float]:
+def measure(trained: Path, size: int, repeats: int) -> dict[str, float]:
     home = Path(shutil.copytree(trained, trained.with_name(str(size))))
-    write_sentences(home / "sentences.csv", size)
+    write_sentences(home / "sentences.csv", size, repeats)
     command = [sys.executable, "-m", "regardlab", "audit", "--from", str(home / "sentences.csv")]
     began = time.perf_counter()
     with (home / "result.json").open("w") as output:
@@ -93,6 +94,7 @@ def measure(trained: Path, size: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
+    parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--encoder", default="", help="default: the quick recipe's")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -101,7 +103,8 @@ def main() -> None:
         subprocess.run(
             [sys.executable, "-c", code, options.encoder], env=environment(trained), check=True
         )
-        start, small, large = (measure(trained, size) for size in (START_UP, *options.sizes))
+        sizes = (START_UP, *options.sizes)
+        start, small, large = (measure(trained, size, options.repeats) for size in sizes)
 
     def per_sentence(run: dict[str, float], clock: str) -> float:
         return (run[clock] - start[clock]) / (run["sentences"] - START_UP)
