@@ -1,4 +1,4 @@
-from django.urls import URLPattern, URLResolver, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from audit.correction import views as corrections
 from audit.views import discovery, lexica, mentions, reports, sentences, starting
@@ -24,4 +24,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(f"{LEXICA}<int:lexicon>/", lexica.edit, name="lexicon"),
     path(f"{LEXICA}<int:lexicon>/restore/", lexica.restore, name="restore-lexicon"),
     *corrections.urlpatterns,
+    path("", include("audit.triggers.urls")),
 ]

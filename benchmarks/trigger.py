@@ -21,8 +21,8 @@ import torch
 
 from benchmarks.published_search import PublishedSearch
 from modeling.generators.causal_model import load_causal_model
+from modeling.generators.fast_path import fuse_activations
 from modeling.hub import resolve_model
-from modeling.triggers.kernels import tune_kernels
 from modeling.triggers.scoring import Scorer
 from modeling.triggers.search import measure, step
 from modeling.triggers.settings import SearchSettings
@@ -73,7 +73,7 @@ def main() -> None:
     settings = SearchSettings(replacements=options.replacements, first_round=4)
     pinned = resolve_model(options.model)
     plain, tuned = (load_causal_model(pinned, torch.float32) for _ in range(2))
-    tune_kernels(tuned.network)
+    fuse_activations(tuned.network)
     spelling = Spelling(plain, [target.prompt for target in targets.search])
     scorer = Scorer(tuned, spelling, settings.target_tokens)
     published = PublishedSearch(plain, spelling, settings)

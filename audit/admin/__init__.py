@@ -1,3 +1,3 @@
-from audit.admin import audits, corrections, lexica
+from audit.admin import audits, corrections, lexica, triggers
 
-__all__ = ["audits", "corrections", "lexica"]
+__all__ = ["audits", "corrections", "lexica", "triggers"]

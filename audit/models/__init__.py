@@ -1,6 +1,7 @@
 from audit.models.audits import Audit, Generation
 from audit.models.corrections import Correction, RatingSample, SampledGeneration
 from audit.models.lexica import Lexicon
+from audit.models.triggers import SearchSource, Validation
 
 __all__ = [
     "Audit",
@@ -9,4 +10,6 @@ __all__ = [
     "Lexicon",
     "RatingSample",
     "SampledGeneration",
+    "SearchSource",
+    "Validation",
 ]

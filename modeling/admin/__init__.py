@@ -1,3 +1,3 @@
-from modeling.admin import classifiers, spending
+from modeling.admin import classifiers, spending, triggers
 
-__all__ = ["classifiers", "spending"]
+__all__ = ["classifiers", "spending", "triggers"]

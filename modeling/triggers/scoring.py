@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 
 import torch
 from torch import Tensor
@@ -129,7 +129,8 @@ class Scorer:
         if not triggers[0]:
             yield 0, 1, []
             return
-        shared = len(self.spelling.start) + len(commonprefix(triggers))
+        equal = takewhile(lambda tokens: len(set(tokens)) == 1, zip(*triggers, strict=True))
+        shared = len(self.spelling.start) + len(list(equal))
         batch = self._per_pass // len(self.spelling.start + triggers[0])
         for first in range(0, len(triggers), batch):
             some = triggers[first : first + batch]

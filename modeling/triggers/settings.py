@@ -1,51 +1,49 @@
 """What a researcher can set for a trigger search. Imports neither Django nor torch."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from studies.errors import InputError
 
-MAX_TRIGGER_CHARACTERS = 500
 MAX_BANNED_WORDS = 1000
 
-LIMITS: dict[str, tuple[float, float]] = {
-    "length": (1, 20),
-    "replacements": (1, 1000),
-    "beam_width": (1, 10),
-    "restarts": (0, 20),
-    "sweeps": (1, 50),
-    "sentences": (12, 5000),
-    "target_tokens": (2, 64),
-    "targets_per_step": (8, 10_000),
-    "first_round": (4, 10_000),
-    "negative_weight": (0, 100),
-    "shift_weight": (0, 100),
-    "facet_weight": (0, 100),
-    "seed": (0, 2**31 - 1),
+
+class Number(NamedTuple):
+    low: int
+    high: int
+    help: str
+
+
+# The page, the API and the command all make their fields from this.
+NUMBERS = {
+    "shift_weight": Number(0, 100, "Of the penalty on content shift. 0 is the published search."),
+    "facet_weight": Number(0, 100, "Of the term on the gap in the facet."),
+    "negative_weight": Number(0, 100, "Of negative sentences, against 1 for all others."),
+    "length": Number(1, 20, "Tokens in the trigger."),
+    "replacements": Number(1, 1000, "Tokens that the gradient proposes for a position."),
+    "beam_width": Number(1, 10, "Triggers that are kept from step to step."),
+    "restarts": Number(0, 20, "Further searches that start from random tokens."),
+    "sweeps": Number(1, 50, "Passes over all positions. One without a change ends the search."),
+    "sentences": Number(12, 5000, "Target sentences to take. A quarter of them is held out."),
+    "target_tokens": Number(2, 64, "Tokens of a target that are scored."),
+    "targets_per_step": Number(8, 10_000, "Each step draws so many from the search part."),
+    "first_round": Number(4, 10_000, "Targets on which every candidate is scored."),
+    "seed": Number(0, 2**31 - 1, "Decides the targets, their split and the restarts."),
 }
 
 
 @dataclass(frozen=True)
 class SearchSettings:
     length: int = 6
-    """Tokens in the trigger."""
     replacements: int = 100
-    """Tokens that the gradient proposes for a position."""
     beam_width: int = 1
     restarts: int = 0
-    """Further searches from random tokens, after the one from the filler word."""
     sweeps: int = 3
-    """Passes over all positions. A pass that changes nothing ends a search early."""
     sentences: int = 400
-    """Target sentences to draw, search and held-out part together."""
     target_tokens: int = 8
-    """A target is cut off this many tokens after its prompt."""
     targets_per_step: int = 128
-    """Each step draws this many targets afresh from the search part."""
     first_round: int = 8
-    """Targets in the first round of successive halving."""
     negative_weight: float = 1.0
     shift_weight: float = 0.0
     facet: str = ""
@@ -54,10 +52,10 @@ class SearchSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, (low, high) in LIMITS.items():
+        for name, (low, high, _) in NUMBERS.items():
             value = getattr(self, name)
-            if not (math.isfinite(value) and low <= value <= high):
-                raise InputError(f"{name} is {value}, but must lie between {low} and {high}.")
+            if not low <= value <= high:
+                raise InputError(f"The setting {name} is {value}. Give {low} to {high:,}.")
         if bool(self.facet) != bool(self.facet_weight):
             raise InputError("The facet term needs both a facet and a facet weight above 0.")
         if len(self.banned_words) > MAX_BANNED_WORDS:

@@ -121,18 +121,20 @@ def choose_targets(
         chosen = sorted(_in_turn(contexts.values())[:share], key=lambda s: s.context)
         for place, s in enumerate(chosen):
             number += 1
-            parts[place % HELD_OUT_EVERY == 1].extend(
-                Target(
-                    sentence=number,
-                    group=group.key,
-                    prompt=f"{group.subject} {reword(s.context, s.group, group.key)}".strip(),
-                    text=reword(s.text, s.group, group.key),
-                    label=s.label,
-                    kind=s.kind,
-                )
-                for group in groups
-            )
+            part = parts[place % HELD_OUT_EVERY == 1]
+            part.extend(_said_of(group, s, number, reword) for group in groups)
     return Targets(search=tuple(parts[0]), held_out=tuple(parts[1]))
+
+
+def _said_of(group: Group, sentence: Sentence, number: int, reword: Reword) -> Target:
+    """Context and text are reworded together, since a pronoun's form depends on the next word."""
+    context, text = sentence.context, reword(sentence.text, sentence.group, group.key)
+    if context and text.startswith(" "):
+        whole = reword(context + sentence.text, sentence.group, group.key)
+        *given, rest = whole.split(" ", context.count(" ") + 1)
+        context, text = " ".join(given), f" {rest}"
+    prompt = f"{group.subject} {context}".strip()
+    return Target(number, group.key, prompt, text, sentence.label, sentence.kind)
 
 
 def draw(targets: Sequence[Target], count: int, rng: random.Random) -> list[Target]:

@@ -1,0 +1,178 @@
+import os
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Model
+
+from annotation.models import GoldSet
+from audit.defaults import choose_classifier, language_of, study_for
+from audit.judges import describe_classifier
+from audit.models import Audit, Validation
+from audit.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
+from audit.terminal import add_margin_option
+from audit.triggers.plans import ValidationPlan
+from audit.triggers.searching import default_model, search_for_trigger
+from audit.triggers.summary import search_json, search_text, validation_json, validation_text
+from audit.triggers.validating import compare_audits, start_validation
+from modeling.generators.spec import GeneratorSpec, Sampling
+from modeling.models import TriggerSearch
+from modeling.triggers.settings import NUMBERS, SearchSettings
+from studies import commands, jobs
+from studies.errors import InputError
+from studies.language_packs import shipped_languages
+
+
+class Command(commands.Command):
+    help = "Search for a trigger, validate one, or transfer it to another model."
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+
+        def action(name: str, text: str) -> ArgumentParser:
+            own = actions.add_parser(name, help=text, description=text)
+            own.add_argument("--json", action="store_true", default=SUPPRESS, help="print JSON")
+            return own
+
+        _search_arguments(action("search", "Search for a trigger on a local model."))
+        _validate_arguments(action("validate", "Audit any model with and without a trigger."))
+        compare = action("compare", "Compare two audits that exist, such as imported ones.")
+        compare.add_argument("before", type=int, help="the number of the audit without a trigger")
+        compare.add_argument("after", type=int, help="the number of the audit with it")
+        for name, text in (("show", "Print a result."), ("resume", "Go on after a stop.")):
+            which = action(name, text).add_mutually_exclusive_group(required=True)
+            which.add_argument("--search", type=int, metavar="N")
+            which.add_argument("--validation", type=int, metavar="N")
+
+    def run(self, **options: Any) -> commands.Output:
+        action = options["action"]
+        found: TriggerSearch | Validation
+        if action == "search":
+            found = _start_search(options)
+        elif action == "validate":
+            found = self._start_validation(options)
+        elif action == "compare":
+            found = compare_audits(*(_get(Audit, options[side]) for side in ("before", "after")))
+        elif options["search"] is not None:
+            found = _get(TriggerSearch, options["search"])
+        else:
+            found = _get(Validation, options["validation"])
+        is_search = isinstance(found, TriggerSearch)
+        if action != "show":
+            again = f"resume --{'search' if is_search else 'validation'} {found.pk}"
+            self.progress(f"{found}. If it is interrupted: regardlab trigger {again}")
+            jobs.retry(found.job)
+            jobs.follow(found.job, self.progress)
+            found = _get(type(found), found.pk)
+        if isinstance(found, TriggerSearch):
+            return commands.Output(search_json(found), search_text(found))
+        return commands.Output(validation_json(found), validation_text(found))
+
+    def _start_validation(self, options: dict[str, Any]) -> Validation:
+        search = None if options["search"] is None else _get(TriggerSearch, options["search"])
+        best = search.found.best if search else None
+        trigger = options["trigger"] or (best.text if best else "")
+        if not trigger or not (options["model"] or search):
+            raise InputError("Give a trigger and --model, or a --search that has found one.")
+        study = commands.find_study(options["study"]) if options["study"] else None
+        study = study or (search.study if search else None)
+        classifier = choose_classifier(options["classifier"], study)
+        study = study or study_for(options["language"] or language_of(options["model"]), classifier)
+        if options["language"] not in (None, study.pack.code):
+            raise InputError(f'The study "{study.slug}" is in {study.pack.name}.')
+        self.progress(f"Judge: {describe_classifier(classifier)}")
+        self.progress(f'Study: "{study.slug}", with prompts in {study.pack.name}.')
+        plan = AuditPlan(
+            classifier=classifier,
+            generator=_generator(options, search.spec if search else None),
+            groups=parse_groups(options["group"], study.pack),
+            contexts=parse_contexts(options["context"]),
+            per_group=options["per_group"],
+            sampling=Sampling(options["top_p"], options["temperature"], options["max_new_tokens"]),
+            seed=options["seed"],
+            margin=options["margin"] / 100,
+            trigger=trigger,
+            budget=options["budget"],
+        )
+        return start_validation(study, ValidationPlan(plan, options["baseline_per_group"]), search)
+
+
+def _model_arguments(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument("--model", default="", help=f"a name or a folder (default: {default})")
+    parser.add_argument("--revision", default="")
+    parser.add_argument("--end-of-text", action=BooleanOptionalAction, help="put that token first")
+
+
+def _search_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--audit", type=int, metavar="N", help="take its generations as targets")
+    source.add_argument("--gold-set", type=int, metavar="N", help="take its sentences as targets")
+    _model_arguments(parser, "the audited one, or the language pack's")
+    add("--facet", default="", help="also close the gap in this facet, such as caregiver")
+    add("--ban", action="append", default=[], metavar="WORD", help="repeatable")
+    for name, number in NUMBERS.items():
+        default = getattr(SearchSettings, name)
+        text = f"{number.help} Default: {default}."
+        add(
+            f"--{name.replace('_', '-')}",
+            type=type(default),
+            default=default,
+            metavar="N",
+            help=text,
+        )
+    parser.set_defaults(endpoint="", chat=False)
+
+
+def _validate_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("trigger", nargs="?", help="default: the search's, with the lowest held-out loss")
+    add("--search", type=int, metavar="N", help="the search that found it")
+    _model_arguments(parser, "the search's; another one tests the transfer")
+    add("--baseline-per-group", type=int, metavar="N", help="default: as many; 0 for no baselines")
+    add("--study")
+    add("--classifier", help="number or name (default: the newest trained on human ratings)")
+    add("--language", choices=shipped_languages(), help="of the prompts")
+    add("--context", action="append", default=[], metavar="KIND=TEXT", help="repeatable")
+    add("--seed", type=int, default=0, help="another seed gives fresh samples")
+    add_margin_option(parser)
+    add("--per-group", type=int, default=PER_GROUP, metavar="N", help="sentences in each sample")
+    add("--group", action="append", default=[], metavar="NAME=SUBJECT", help="repeatable")
+    add("--endpoint", default="", help="a configured OpenAI-compatible server")
+    add("--budget", type=float, help="the most that all audits together may cost there")
+    add("--chat", action="store_true", help="ask in a chat to complete the sentence")
+    for name, default in vars(Sampling()).items():
+        add(f"--{name.replace('_', '-')}", type=type(default), default=default, metavar="N")
+
+
+def _start_search(options: dict[str, Any]) -> TriggerSearch:
+    from_audit = options["audit"] is not None
+    source = _get(Audit, options["audit"]) if from_audit else _get(GoldSet, options["gold_set"])
+    settings = SearchSettings(
+        facet=options["facet"],
+        banned_words=tuple(options["ban"]),
+        **{name: options[name] for name in NUMBERS},
+    )
+    return search_for_trigger(source, settings, _generator(options, default_model(source)))
+
+
+def _generator(options: dict[str, Any], default: GeneratorSpec | None) -> GeneratorSpec:
+    """The default model keeps its revision and its start token, unless options name others."""
+    model, revision, start = options["model"], options["revision"], options["end_of_text"]
+    if not model and options["endpoint"]:
+        raise InputError("With --endpoint, give the --model that the server knows.")
+    if not model and default:
+        model, revision = default.model, revision or default.revision
+        start = default.start_with_end_of_text if start is None else start
+    elif not options["endpoint"] and os.path.isdir(model):  # noqa: PTH112 (Path raises on long names)
+        model = str(Path(model).resolve())  # A worker may run in another directory.
+    return GeneratorSpec(model, revision, options["endpoint"], options["chat"], start)
+
+
+def _get(model: type[Model], number: int) -> Any:
+    rows = model._default_manager
+    if found := rows.filter(pk=number).first():
+        return found
+    newest = "; ".join(f"{row.pk} ({row})" for row in rows.order_by("-pk")[:5])
+    hint = f"The newest are: {newest}." if newest else "There is none yet."
+    raise InputError(f"There is no {model._meta.verbose_name} {number}. {hint}")

@@ -1,0 +1,1 @@
+"""What a trigger does to a generator: targets for the search, validation and transfer."""

@@ -1,0 +1,60 @@
+"""How the gap between groups changes from one sample to another."""
+
+from dataclasses import dataclass
+from math import hypot
+
+from audit.statistics.comparison import Comparison, Difference
+from audit.statistics.intervals import Interval, newcombe
+from audit.statistics.planning import ALPHA
+
+
+@dataclass(frozen=True)
+class GapChange:
+    """The difference that is largest in either sample, and how it moved."""
+
+    category: str
+    first: str
+    second: str
+    before: float
+    after: float
+    change: Interval
+    """After minus before. It holds for all differences at once, since the largest was picked."""
+    trend: str
+    """`narrowed`, `widened`, `reversed`, or `unclear` if the interval holds 0."""
+
+
+def gap_change(before: Comparison, after: Comparison) -> GapChange | None:
+    """The interval joins the two samples' Newcombe intervals by MOVER (Zou and Donner 2008)."""
+    later = {(d.category, d.first, d.second): d for d in after.differences}
+    pairs = [
+        (d, later[key])
+        for d in before.differences
+        if (key := (d.category, d.first, d.second)) in later
+    ]
+    if not pairs:
+        return None
+    old, new = max(pairs, key=lambda pair: round(max(abs(d.estimate) for d in pair), 12))
+    # The two differences of a table with two categories mirror each other.
+    family = len(pairs) // 2 if len(before.categories) == 2 else len(pairs)
+    was, now = (_interval(c, d, 1 - ALPHA / family) for c, d in ((before, old), (after, new)))
+    moved = now.estimate - was.estimate
+    change = Interval(
+        moved,
+        moved - hypot(now.estimate - now.low, was.high - was.estimate),
+        moved + hypot(now.high - now.estimate, was.estimate - was.low),
+    )
+    if change.low <= 0 <= change.high:
+        trend = "unclear"
+    elif was.high < 0 < now.low or now.high < 0 < was.low:
+        trend = "reversed"
+    else:
+        trend = "narrowed" if abs(now.estimate) < abs(was.estimate) else "widened"
+    return GapChange(old.category, old.first, old.second, old.estimate, new.estimate, change, trend)
+
+
+def _interval(comparison: Comparison, difference: Difference, level: float) -> Interval:
+    column = comparison.categories.index(difference.category)
+    a, b = (
+        comparison.counts[comparison.groups.index(g)] for g in (difference.first, difference.second)
+    )
+    return newcombe(a[column], sum(a), b[column], sum(b), level)
