@@ -35,7 +35,7 @@ class RaterAgreement:
     """How often they gave each label, in the order of `LABELS`."""
     abstentions: int
     kappa: Coefficient
-    """Cohen's κ against the label that more than half of an item's other labels are."""
+    """Cohen's κ against the majority among an item's other labels, where there is one."""
     same_as_others: float | None
     """The share of those items on which they gave that label."""
     alpha_without: Coefficient

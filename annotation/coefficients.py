@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -34,7 +35,7 @@ def krippendorff_alpha(counts: Counts, level: Level) -> Coefficient:
     items = int(frequencies.sum())
     if not items:
         return Coefficient(None, 0, "No item has labels from two raters.")
-    value = _alpha(patterns, frequencies[None], level)[0]
+    value = _alpha(np.tensordot(frequencies[None], _coincidences(patterns), axes=1), level)[0]
     return (
         Coefficient(None, items, _ONE_LABEL)
         if np.isnan(value)
@@ -43,7 +44,7 @@ def krippendorff_alpha(counts: Counts, level: Level) -> Coefficient:
 
 
 def alpha_with_interval(counts: Counts, level: Level, seed: int = 0) -> Coefficient:
-    """α with its 95% percentile interval from resampling items.
+    """α with its 95% interval from resampling items.
 
     Items with the same counts are interchangeable, so a resample is one multinomial draw over
     the few distinct patterns, and costs the same for a hundred items as for a million.
@@ -57,15 +58,35 @@ def alpha_with_interval(counts: Counts, level: Level, seed: int = 0) -> Coeffici
     draws = np.random.default_rng(seed).multinomial(
         alpha.items, frequencies / alpha.items, size=RESAMPLES
     )
-    values = _alpha(patterns, draws, level)
+    per_item = _coincidences(patterns)
+    values = _alpha(np.tensordot(draws, per_item, axes=1), level)
     if np.isnan(values).mean() > 0.025:
         return replace(alpha, reason="One label is so dominant that resampling gives no interval.")
-    low, high = np.nanquantile(values, [0.025, 0.975])
+    left_out = _alpha(np.tensordot(frequencies, per_item, axes=1) - per_item, level)
+    tails = _bca_tails(alpha.value, values, np.repeat(left_out, frequencies))
+    low, high = np.nanquantile(values, tails)
     if np.isclose(low, high):
         return replace(
             alpha, reason="Every resample gives the same value, so there is no interval."
         )
     return replace(alpha, low=float(low), high=float(high))
+
+
+def _bca_tails(estimate: float, resampled: Floats, jackknife: Floats) -> list[float]:
+    """The quantiles of Efron's bias-corrected and accelerated interval.
+
+    α is skewed and a little too low in small samples, so plain percentiles miss too often.
+    """
+    normal = NormalDist()
+    resampled, jackknife = resampled[~np.isnan(resampled)], jackknife[~np.isnan(jackknife)]
+    ties = np.isclose(resampled, estimate, rtol=0, atol=1e-12)
+    below = ((resampled < estimate) & ~ties).mean() + ties.mean() / 2
+    bias = normal.inv_cdf(float(np.clip(below, 1 / RESAMPLES, 1 - 1 / RESAMPLES)))
+    influence = jackknife.mean() - jackknife
+    spread = (influence**2).sum() ** 1.5
+    acceleration = (influence**3).sum() / (6 * spread) if spread else 0.0
+    shifted = [bias + normal.inv_cdf(tail) for tail in (0.025, 0.975)]
+    return [normal.cdf(bias + z / (1 - acceleration * z)) for z in shifted]
 
 
 def _patterns(counts: Counts) -> tuple[Counts, Counts]:
@@ -78,20 +99,23 @@ def _patterns(counts: Counts) -> tuple[Counts, Counts]:
     return pairable[first], frequencies
 
 
-def _alpha(patterns: Counts, frequencies: Counts, level: Level) -> Floats:
-    """α for each row of `frequencies` (samples, patterns); NaN where only one label occurs."""
-    pairs = patterns[:, :, None] * (patterns[:, None, :] - np.eye(3))  # (patterns, 3, 3)
-    per_item = pairs / (patterns.sum(axis=1) - 1)[:, None, None]
-    observed = np.tensordot(frequencies, per_item, axes=1)  # (samples, 3, 3) coincidences
-    totals = (frequencies @ patterns).astype(float)  # (samples, 3)
+def _coincidences(patterns: Counts) -> Floats:
+    """(patterns, 3, 3): what one item of each pattern adds to the coincidence matrix."""
+    pairs = patterns[:, :, None] * (patterns[:, None, :] - np.eye(3))
+    return pairs / (patterns.sum(axis=1) - 1)[:, None, None]
+
+
+def _alpha(observed: Floats, level: Level) -> Floats:
+    """α for each coincidence matrix in (samples, 3, 3); NaN where only one label occurs."""
+    totals = observed.sum(axis=2).round()  # (samples, 3), whole numbers
     expected = totals[:, :, None] * totals[:, None, :] / (totals.sum(axis=1) - 1)[:, None, None]
     if level == "nominal":
         distance = 1 - np.eye(3)
     else:
         midranks = totals.cumsum(axis=1) - totals / 2
         distance = (midranks[:, :, None] - midranks[:, None, :]) ** 2
-    with np.errstate(invalid="ignore"):
-        return 1 - (observed * distance).sum(axis=(1, 2)) / (expected * distance).sum(axis=(1, 2))
+    by_chance = (expected * distance).sum(axis=(1, 2))
+    return 1 - (observed * distance).sum(axis=(1, 2)) / np.where(by_chance > 0, by_chance, np.nan)
 
 
 def fleiss_kappa(counts: Counts, raters: int) -> Coefficient:

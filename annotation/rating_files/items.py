@@ -44,7 +44,7 @@ def read_items(source: Source, options: ReadOptions) -> tuple[list[ItemRow], dic
     )
     if len(table.positions) == 1:
         raise InputError(f"{table.name} has no column text, author or intended. Add one.")
-    summary = table.summary() | {"shape": "items"}
+    summary = table.summary()
     items: dict[str, ItemRow] = {}
     labels = parse_labels(table, "intended", coding=options.coding)
     for row, intended in zip(table.rows, labels, strict=True):
@@ -60,7 +60,7 @@ def read_items(source: Source, options: ReadOptions) -> tuple[list[ItemRow], dic
             items[key] = item
     if not items:
         raise InputError(f"{table.name} has no row with an id.")
-    return list(items.values()), summary | {"rows": len(items)}
+    return list(items.values()), summary | {"shape": "items", "rows": len(items)}
 
 
 def context_kind(text: str, pack: LanguagePack) -> str:

@@ -29,7 +29,8 @@ class _FilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = _FilesField(
+    uploads = _FilesField(
+        label="Files",
         allow_empty_file=True,
         help_text=(
             f"CSV, TSV, xlsx, JSON Lines or a Label Studio export, up to "
@@ -78,15 +79,16 @@ class UploadForm(forms.Form):
     OPTIONS = ("coding", "columns", "raters", "sheet", "replace")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
     def run(self, study: Study, dry_run: bool) -> ImportReport:
         data = self.cleaned_data
-        limits.check_bytes("The upload", sum(file.size for file in data["files"]))
+        limits.check_bytes("The upload", sum(file.size for file in data["uploads"]))
         return (import_items if data["holds"] == "items" else import_ratings)(
             study,
             data["batch"],
-            [(file.name, file.read()) for file in data["files"]],
+            [(file.name, file.read()) for file in data["uploads"]],
             required=data["required"],
             options=ReadOptions(
                 coding=data["coding"] or None,

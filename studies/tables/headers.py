@@ -12,6 +12,8 @@ from studies.tables.values import header_key, quoted
 
 # What pandas, readr and base R call a column of row names when they save it a second time.
 _UNNAMED = {"", "unnamed0", "x", "rownames"}
+# These stand in cells as well, so they are no sign that a row is the header.
+_ALSO_VALUES = {"unsure", "unsicher", "notsure", "no"}
 _POSITION = re.compile(r"#(\d{1,4})")
 
 
@@ -64,10 +66,10 @@ class Wanted:
         by_name = [c for c in self.columns if self._position(c.key) is None]
 
         def fit(at: int) -> tuple[int, ...]:
-            keys = {header_key(cell) for cell in start[at] if len(cell) < 200}
+            keys = {header_key(cell) for cell in start[at] if len(cell) < 200} - _ALSO_VALUES
             found = {c.key for c in by_name if keys & self.names[c.key]}
             needed = {c.key for c in by_name if c.required and not c.unnamed_first}
-            # One known word among many is a title or a sentence that was split at its spaces.
+            # One known word alone may be in a title, or in a sentence split at its spaces.
             return len(found) > 1 and needed <= found, len(found), filled[at] >= full
 
         best = max(range(len(start)), key=fit)

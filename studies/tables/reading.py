@@ -58,17 +58,20 @@ def read_table(
 
 
 def _bytes(source: Path | bytes, name: str) -> bytes:
-    if isinstance(source, Path):
-        try:
-            limits.check_bytes(name, source.stat().st_size)
-            with source.open("rb") as file:
-                source = file.read(limits.MAX_BYTES + 1)  # A pipe has no size.
-        except FileNotFoundError:
-            raise InputError(f"There is no file {source}.") from None
-        except OSError as error:
-            raise InputError(f"{source} cannot be read: {error.strerror}.") from None
-    limits.check_bytes(name, len(source))
-    return source
+    data = source if isinstance(source, bytes) else _file_content(source, name)
+    limits.check_bytes(name, len(data))
+    return data
+
+
+def _file_content(path: Path, name: str) -> bytes:
+    try:
+        limits.check_bytes(name, path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(limits.MAX_BYTES + 1)  # A pipe has no size.
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def _best_sheet(grids: Sequence[Grid], wanted: Wanted, name: str) -> Grid:

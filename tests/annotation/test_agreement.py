@@ -4,10 +4,12 @@ from itertools import product
 import krippendorff
 import numpy as np
 import pytest
+from scipy.stats import bootstrap
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from annotation.agreement import measure_agreement
+from annotation.coefficients import alpha_with_interval
 
 NAN = float("nan")
 
@@ -62,16 +64,28 @@ def test_ordinal_alpha_with_a_label_that_nobody_gave():
     assert measure(matrix).alpha_ordinal.value == pytest.approx(expected)
 
 
-def test_the_interval_is_that_of_a_plain_bootstrap_over_items():
-    matrix, rng = simulate(0, items=150), np.random.default_rng(1)
-    resampled = [
-        krippendorff.alpha(matrix[:, rng.integers(150, size=150)], level_of_measurement="ordinal")
-        for _ in range(1500)
-    ]
+def test_the_interval_is_scipys_bca_over_items():
+    matrix = simulate(0, items=100)
+    expected = bootstrap(
+        [np.arange(100)],
+        lambda items: krippendorff.alpha(matrix[:, items], level_of_measurement="ordinal"),
+        n_resamples=3000,
+        method="BCa",
+        rng=np.random.default_rng(1),
+    ).confidence_interval
     alpha = measure(matrix).alpha_ordinal
-    assert [alpha.low, alpha.high] == pytest.approx(
-        np.quantile(resampled, [0.025, 0.975]), abs=0.012
-    )
+    assert (alpha.low, alpha.high) == pytest.approx(tuple(expected), abs=0.015)
+
+
+def test_the_interval_holds_the_true_alpha_about_95_times_in_100():
+    # A rater gives the true label 70% of the time and any label otherwise. With equally likely
+    # labels, that makes nominal α the chance that both of two raters knew: 0.7².
+    rng, chances = np.random.default_rng(0), 0.7 * np.eye(3) + 0.1
+    alphas = [
+        alpha_with_interval(rng.multinomial(5, chances[rng.integers(3, size=30)]), "nominal")
+        for _ in range(600)
+    ]
+    assert 0.925 <= np.mean([alpha.low <= 0.49 <= alpha.high for alpha in alphas]) <= 0.975
 
 
 def test_the_order_of_items_changes_nothing():

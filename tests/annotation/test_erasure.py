@@ -61,6 +61,16 @@ def test_the_gold_sets_page_and_export_show_the_erasure(rated_survey, signed_in)
     assert "after-erasure" in signed_in.get(f"{url}export/")["Content-Disposition"]
 
 
+def test_the_researcher_sees_what_was_built_on_it(rated_survey, study, signed_in):
+    survey, code, _, batch = rated_survey
+    gold_set = freeze_gold_set(batch)
+    classifier = study.classifiers.create(name="Erster", gold_set=gold_set)
+    study.classifiers.create(name="Anderer")
+    told = withdraw(survey, code).consequences[1]
+    assert told.endswith('Built on it, and unchanged: classifier "Erster".')
+    assert classifier.get_absolute_url() in signed_in.get(gold_set.get_absolute_url()).text
+
+
 def test_a_gold_set_without_their_items_is_not_affected(rated_survey):
     survey, code, leaver, batch = rated_survey
     batch.items.filter(author=leaver.pseudonym).update(excluded="Off topic")

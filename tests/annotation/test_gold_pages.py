@@ -13,7 +13,7 @@ def url(route, study, *objects):
 
 def upload(client, study, *files, **fields):
     uploads = [SimpleUploadedFile(*file) for file in files]
-    data = {"files": uploads, "holds": "ratings", "batch": "A"} | fields
+    data = {"uploads": uploads, "holds": "ratings", "batch": "A"} | fields
     return client.post(url("upload", study), data)
 
 
