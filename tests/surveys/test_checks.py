@@ -1,3 +1,6 @@
+import csv
+from collections import Counter, defaultdict
+
 import pytest
 
 from studies.language_packs import load_pack
@@ -79,6 +82,16 @@ def test_a_repeat_differs_only_in_case_and_punctuation():
 )
 def test_prefix_and_ending_join_into_a_sentence(prefix, typed, expected):
     assert whole_sentence(prefix, tidy(typed)) == expected
+
+
+def test_real_participants_are_seldom_asked_again(thesis):
+    found, earlier, pack = Counter(), defaultdict(list), load_pack("de")
+    with (thesis / "data/raw_study_data/all_with_label.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            ending, own = tidy(row["text"].removeprefix("XYZ")), earlier[row["case"]]
+            found[find_problem("Die Person", ending, earlier=own, max_length=200, pack=pack)] += 1
+            own.append(ending)
+    assert found == {None: 1152, "repeat": 3, "too_long": 2, "several_sentences": 1}
 
 
 def test_a_longer_sentence_needs_more_time():
