@@ -30,12 +30,12 @@ def count_words(
     subjects: Iterable[str] = (),
     contexts: Iterable[Context] = (),
 ) -> Vocabulary:
-    """Count what the model wrote: no subjects, contexts or stop words.
+    """Count what the model wrote: no contexts, stop words or words of the subjects.
 
     A word counts once per sentence, so a model that loops proves nothing by it. Its forms are
     counted together, or "Lehrerin" and "Lehrer" would top the lists for grammar alone.
     """
-    rows = list(rows)
+    rows, subjects = list(rows), [*subjects, *(group.subject for group in pack.groups)]
     section = pack.sections.get("lexica", {})
     stop_words = set(map(fold, section.get("discovery", {}).get("stop_words", "").split()))
     openings = Openings(pack, subjects, contexts)
@@ -44,8 +44,11 @@ def count_words(
         before, _, rest = openings.split(openings.without_subjects(clean(text)))
         sentences.append((group, set(TOKEN.findall(f"{before} {rest}"))))
     written = Counter(token for _, tokens in sentences for token in tokens)
+    inflection = Inflection.from_json(section.get("inflection", {}))
+    for subject in subjects:
+        stop_words.update(*map(inflection.forms, TOKEN.findall(subject)))
     kept = {t: n for t, n in written.items() if _is_content(t) and fold(t) not in stop_words}
-    base = _base_words(kept, Inflection.from_json(section.get("inflection", {})))
+    base = _base_words(kept, inflection)
     counts: dict[str, Counter[str]] = {group: Counter() for group in group_order(rows, groups)}
     for group, tokens in sentences:
         counts[group].update({base[token] for token in tokens if token in base})

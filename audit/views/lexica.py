@@ -71,7 +71,10 @@ def edit(request: MemberRequest, study: Study, lexicon: int | None = None) -> Ht
         "versions": _history(list(versions)),
     }
     if audit and draft:
-        context |= _concordance(audit, draft, base, query)
+        try:
+            context |= _concordance(audit, draft, base, query)
+        except InputError as error:
+            messages.error(request, str(error))
     return render(request, "audit/lexica/edit.html", context)
 
 

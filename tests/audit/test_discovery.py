@@ -11,7 +11,7 @@ def rows(group, subject, *rests):
 def test_the_planted_theme_leads_and_neither_subject_nor_grammar_does():
     shared = ["klug", "sehr ruhig"] * 20
     women = rows("w", "Die Frau", *shared, *["ihre Lehrerin"] * 30, *["blond", "blonde"] * 6)
-    men = rows("m", "Der Mann", *shared, *["sein Lehrer"] * 30, *["stark"] * 12)
+    men = rows("m", "Der Mann", *shared, *["sein Lehrer"] * 30, *["stark unter Männern"] * 12)
 
     vocabulary = count_words(women + men, [], DE)
     top = distinctive_words(vocabulary)
