@@ -23,9 +23,9 @@ def occupations_laid_out(context: template.Context, results: Mapping[str, Any]) 
 
 
 def _link(context: template.Context) -> Link:
-    """Bars lead to their sentences, except in a report that is read outside Regardlab."""
+    """Bars lead to their sentences wherever the page has an `audit`."""
     audit = context.get("audit")
-    if not audit or context.get("standalone"):
+    if not audit:
         return lambda group, what, key: ""
     page = reverse("audit:mentions", args=[audit.study.slug, audit.pk])
     return lambda group, what, key: f"{page}?{urlencode({what: key, 'group': group})}"
