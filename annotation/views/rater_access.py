@@ -35,7 +35,7 @@ def in_language_of(study: Study) -> translation.override:
 
 
 def rater_view(view: View) -> View:
-    """For a page under `rate/<uuid:rater_token>/`: the view gets the Rater in place of the token."""
+    """For a page under `rate/<uuid:rater_token>/`: the view gets the Rater, not the token."""
 
     @never_cache
     @page_methods

@@ -13,12 +13,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation.batch_progress import batch_progress
 from annotation.batches import MAX_REQUIRED, MIN_FULL_SHARE, change_rules
 from annotation.check_items import add_checks
 from annotation.exclusion import exclude_item, include_item
 from annotation.introduction import Texts
 from annotation.models import Batch, Item, Rating
-from annotation.batch_progress import batch_progress
 from annotation.sending import send_to_rating
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError

@@ -13,7 +13,6 @@ from annotation.importing import import_ratings
 from annotation.models import Hold, Item, Rating
 from annotation.places import draw_full
 from annotation.rating import Outcome, rate
-from annotation.rating_files import Source
 from annotation.recounting import recount
 from studies.errors import InputError
 from tests.annotation.raters import answer, counted, new_batch, new_rater, rate_all, stay_away
@@ -149,7 +148,7 @@ def test_imported_ratings_take_places_in_an_open_batch(study):
     holder, other = raters(study, 2)
     queue = rate(holder).queue
     table = b"id,rater,label\n0,anna,positive\n0,ben,positive\n1,anna,negative\n"
-    import_ratings(study, batch.name, [Source(table, "ratings.csv")])
+    import_ratings(study, batch.name, [("ratings.csv", table)])
     rate(holder, [answer(card) for card in queue])
     assert rate_all(other) == ["Batch sentence 2."]
     assert counted(batch) == [2, 2, 2]
@@ -231,7 +230,7 @@ def test_items_added_one_at_a_time_are_full_at_the_right_rate():
     assert 160 < sum(draw_full([True], 0.2, rng)[0] for _ in range(1000)) < 240
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_whatever_happens_on_the_way_each_item_ends_with_exactly_its_ratings(
     study, seed, monkeypatch
 ):

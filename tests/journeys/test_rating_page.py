@@ -1,0 +1,105 @@
+"""The rating page's keys, corrections and outbox, in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+from annotation.batches import NewItem, create_batch
+from annotation.invitations import personal_link
+from annotation.models import Item, Rating
+from tests.annotation.raters import new_batch, new_rater, stay_away
+from tests.browser import PHONE
+from tests.journeys.rating_steps import rate_by_keyboard, until_finished
+
+
+@pytest.fixture
+def rater(transactional_db, english_study):
+    return new_rater(english_study)
+
+
+def open_desk(page, rater):
+    page.goto(personal_link(rater))
+    page.get_by_role("button", name="Go on as").click()
+    expect(page.locator("#sentence")).to_be_visible()
+    return page
+
+
+def stored(page):
+    expect(page.locator("#saving")).to_have_text("All saved")
+    return dict(Rating.objects.values_list("item__text", "label"))
+
+
+def test_undo_flag_and_history_by_keyboard(page, rater, axe):
+    new_batch(rater.study, 25)
+    open_desk(page, rater)
+    first = rate_by_keyboard(page, lambda text: "positive")
+    second = rate_by_keyboard(page, lambda text: "unsure")
+    assert stored(page) == {first: 1, second: None}
+
+    page.keyboard.press("Backspace")
+    expect(page.locator("#sentence")).to_have_text(second)
+    assert stored(page) == {first: 1}
+    page.keyboard.press("f")
+    axe(page)
+    page.keyboard.type("1 typo, z <b>")
+    page.keyboard.press("Enter")
+    page.keyboard.press("1")
+    assert stored(page) == {first: 1, second: -1}
+    assert Rating.objects.get(flagged=True).comment == "1 typo, z <b>"
+
+    third = page.locator("#sentence").inner_text()
+    page.keyboard.press("h")
+    expect(page.locator("#history li")).to_have_count(2)
+    axe(page)
+    page.keyboard.type(first)
+    expect(page.locator("#history li")).to_have_count(1)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#cue")).to_have_text("Correction. You had chosen: positive.")
+    page.keyboard.press("2")
+    assert stored(page) == {first: 0, second: -1}
+    expect(page.locator("#sentence")).to_have_text(third)
+    page.keyboard.press("z")
+    assert stored(page) == {first: 1, second: -1}
+    page.keyboard.press("z")
+
+    page.keyboard.down("3"), page.keyboard.down("3"), page.keyboard.up("3")  # A held key.
+    page.get_by_label("Keyboard shortcuts").uncheck()
+    page.keyboard.press("3")
+    assert stored(page) == {first: 1, second: -1, third: 1}
+    expect(page.locator("#count")).to_have_text("3 rated, at most 22 to go")
+    page.get_by_label("Keyboard shortcuts").check()
+    until_finished(page, lambda text: "neutral")
+    assert len(stored(page)) == 25
+    assert all(0 < seconds < 600 for seconds in Rating.objects.values_list("seconds", flat=True))
+
+
+def test_on_a_phone_targets_are_large_text_stays_text_and_a_double_tap_rates_once(
+    new_page, rater, axe
+):
+    texts = [f"<img src=x> {n} {'Donaudampfschiff' * 4} 🙂" for n in range(3)]
+    create_batch(rater.study, "Batch", [NewItem(text, text) for text in texts])
+    page = open_desk(new_page(**PHONE), rater)
+    axe(page)
+    for button in page.locator("#desk button").all():
+        box = button.bounding_box()
+        assert min(box["width"], box["height"]) >= 48 and box["y"] + box["height"] < 844
+    shown = page.locator("#sentence").inner_text()
+    page.get_by_role("button", name="negative").dblclick()
+    assert shown in texts and stored(page) == {shown: -1}
+
+
+def test_the_page_says_what_became_of_late_erased_and_signed_out_ratings(page, rater):
+    new_batch(rater.study, 5)
+    open_desk(page, rater)
+    stay_away(rater)
+    page.keyboard.press("2")
+    expect(page.locator("#note")).to_contain_text("counts only if it is still needed")
+    Item.objects.filter(text=page.locator("#sentence").inner_text()).delete()
+    page.keyboard.press("2")
+    expect(page.locator("#note")).to_contain_text("could not be saved")
+
+    page.context.clear_cookies()
+    text = rate_by_keyboard(page, lambda text: "positive")
+    expect(page.locator("#trouble")).to_contain_text("You are signed out")
+    page.close()
+    assert stored(open_desk(page.context.new_page(), rater))[text] == 1
