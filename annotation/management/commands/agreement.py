@@ -64,20 +64,20 @@ def _text(data: dict[str, Any], agreement: Agreement) -> str:
         f"Items: {data['items']:,}   Raters: {data['raters']}   Ratings: {data['ratings']:,}   "
         f"Abstentions: {data['abstentions']:,}",
         "",
-        f"Krippendorff's α, nominal  {_shown(agreement.alpha_nominal)}",
-        f"Krippendorff's α, ordinal  {_shown(agreement.alpha_ordinal)}",
-        f"Fleiss' κ                  {_shown(agreement.fleiss_kappa)}",
+        f"Krippendorff's alpha, nominal  {_shown(agreement.alpha_nominal)}",
+        f"Krippendorff's alpha, ordinal  {_shown(agreement.alpha_ordinal)}",
+        f"Fleiss' kappa                  {_shown(agreement.fleiss_kappa)}",
         "",
         f"Gold ({data['required'] // 2 + 1} of {data['required']}): {gold}",
         f"Unresolved: {data['unresolved']:,}   Unanimous: {data['unanimous']:,}",
         "",
-        "Cohen's κ of each rater against the majority of the others",
+        "Cohen's kappa of each rater against the majority of the others",
         *(f"  {rater.name:<{width}}  {_shown(rater.kappa)}" for rater in agreement.raters),
     ]
     if len(agreement.pairs) > LISTED_PAIRS:
-        lines += ["", f"--json lists Cohen's κ for all {len(agreement.pairs):,} pairs."]
+        lines += ["", f"--json lists Cohen's kappa for all {len(agreement.pairs):,} pairs."]
     elif agreement.pairs:
-        lines += ["", "Cohen's κ of each pair"]
+        lines += ["", "Cohen's kappa of each pair"]
         lines += [
             f"  {pair.first:<{width}}  {pair.second:<{width}}  {_shown(pair.kappa)}"
             for pair in agreement.pairs
