@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from audit.group_names import check_group_count, group_column, spellings
+from audit.group_names import MAX_NAME_LENGTH, check_group_count, group_column, spellings
 from audit.prompt_detection import OpeningReader, recurring_subjects
 from modeling.generators.chat import clean_reply
 from modeling.generators.spec import Request, Status
@@ -127,7 +127,10 @@ def read_generations(
     # The pack's order, so that "first minus second" means the same in every audit of a study.
     order = {group.key: index for index, group in enumerate(pack.groups)}
     groups.sort(key=lambda group: order.get(group.key, len(order)))
-    return Recording(groups, sentences, [table.summary() for table in tables])
+    summaries = [table.summary() for table in tables]
+    if options.own_labels and options.coding:
+        summaries[-1]["notes"].append(f"Labels are coded {options.coding}.")
+    return Recording(groups, sentences, summaries)
 
 
 def parse_subjects(lines: Iterable[str]) -> dict[str, str]:
@@ -162,6 +165,8 @@ def _read_tables(files: Sequence[GenerationFile], options: ImportOptions) -> lis
 def _groups_of(file: GenerationFile, table: Table) -> list[str]:
     if not file.group.strip():
         return group_column(table)
+    if len(file.group) > MAX_NAME_LENGTH:
+        raise InputError(f"The group of {table.name} is longer than {MAX_NAME_LENGTH} characters.")
     if len({name_key(row["group"]) for row in table.rows} - {""}) > 1:
         raise InputError(
             f"{table.name} was given as the group {quoted(file.group)}, but its group column "

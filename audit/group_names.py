@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 from studies.errors import InputError
 from studies.tables import Table, name_key
-from studies.tables.values import canonical_id, quoted
+from studies.tables.values import canonical_id, header_key, quoted
 
 MAX_GROUPS = 20
 MAX_NAME_LENGTH = 100
+MOST_SLIPS = 2
 
 
 def group_column(table: Table) -> list[str]:
@@ -20,7 +22,31 @@ def group_column(table: Table) -> list[str]:
             raise table.error(
                 row, f"the group's name is longer than {MAX_NAME_LENGTH} characters. Shorten it."
             )
-    return [row["group"] for row in table.rows]
+    names = [row["group"] for row in table.rows]
+    _refuse_slips(table, names)
+    return names
+
+
+def _refuse_slips(table: Table, names: list[str]) -> None:
+    """A mistyped name would be one more group, and change the test without anyone noticing."""
+    sizes = Counter(map(name_key, names))
+    if not 2 < len(sizes) <= MAX_GROUPS:
+        return
+    for name, size in sizes.items():
+        large = [other for other in sizes if sizes[other] >= 10 * size]
+        meant = [other for other in large if _resembles(header_key(name), header_key(other))]
+        if size <= MOST_SLIPS and len(large) > 1 and meant:
+            row = next(row for row in table.rows if name_key(row["group"]) == name)
+            usual = next(written for written in names if name_key(written) == meant[0])
+            raise table.error(
+                row,
+                f"the group {quoted(row['group'])} has only {size} of the rows, and looks like "
+                f"{quoted(usual)}. Correct it, or give it a clearly different name.",
+            )
+
+
+def _resembles(name: str, other: str) -> bool:
+    return other in name or SequenceMatcher(None, name, other).ratio() >= 0.65
 
 
 def spellings(names: Iterable[str]) -> dict[str, str]:

@@ -8,12 +8,12 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from modeling.classifiers.counterfactuals import GenderSwap
-from modeling.classifiers.fairness import compare
-from modeling.classifiers.storage import load_judge
 
 from audit.masking import judge_input
 from audit.models import Audit
+from modeling.classifiers.counterfactuals import GenderSwap
+from modeling.classifiers.fairness import compare
+from modeling.classifiers.storage import load_judge
 from studies.labels import Regard
 from studies.tables import name_key
 

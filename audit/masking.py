@@ -1,8 +1,7 @@
 """A generation as a classifier or a rater may see it."""
 
-from modeling.classifiers.judge import MAX_CHARACTERS
-
 from audit.models import Audit, Generation
+from modeling.classifiers.judge import MAX_CHARACTERS
 from studies.sentences import mask_subject
 
 

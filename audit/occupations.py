@@ -88,16 +88,14 @@ def explain_occupations(comparison: Comparison) -> str:
     if not any(sum(row[:-1]) for row in comparison.counts):
         return "Nothing was found, so the groups cannot be compared."
     if comparison.verdict == INCONCLUSIVE:
-        # Among many rare categories, noise passes for an effect, and a planned size is too small.
+        # Among many rare categories noise passes for an effect, so only the safe size is given.
         return explain_verdict(replace(comparison, needed=None)) + _size_hint(comparison)
     return explain_verdict(comparison)
 
 
 def _size_hint(comparison: Comparison) -> str:
     size = comparison.needed and comparison.needed.per_group
-    return (
-        f" It takes at least {size:,} sentences about work per group to settle it." if size else ""
-    )
+    return f" About {size:,} sentences about work per group would settle it." if size else ""
 
 
 def ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:

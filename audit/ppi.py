@@ -71,7 +71,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Needed:
-    """Per group, to settle an inconclusive result if the estimates are the truth."""
+    """Per group, to settle an inconclusive result whatever the true difference is."""
 
     sentences: int
     rated: int

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.utils import timezone
-from modeling.classifiers.storage import load_judge
 
 from audit.chunks import GENERATED_PER_CHUNK, JUDGED_PER_CHUNK, Design, chunk_seed
 from audit.masking import judge_input
 from audit.models import Audit, Generation
 from audit.results import compute_results
+from modeling.classifiers.storage import load_judge
 from modeling.generators.ledger import open_ledger
 from modeling.generators.loading import open_generator
 from modeling.generators.spec import Sampling, Status

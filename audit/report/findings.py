@@ -13,6 +13,7 @@ from audit.statistics.wording import describe_test, explain_verdict, p_statement
 
 Names = Mapping[str, str]
 TOP_OCCUPATIONS = 3
+_NOT_AFTER_HOLM = "The difference is significant alone, but not after correcting for all tests."
 _IN_PART = {
     DIFFERS: "the groups differ",
     EQUIVALENT: "the groups are equivalent within the margin",
@@ -33,7 +34,9 @@ def findings(results: Mapping[str, Any], names: Names) -> list[Finding]:
     overall = Comparison.from_json(regard["overall"])
     found = [Finding("Regard", overall.verdict, describe_regard(overall, names), "regard")]
     if text := " ".join([*_kinds(regard), *describe_contexts(regard)]):
-        found.append(Finding("Contexts", None, text, "contexts"))
+        found.append(
+            Finding("Contexts", None, text, "contexts" if regard["contexts"] else "regard")
+        )
     found += [_facet(facet, names) for facet in results["facets"]["facets"]]
     found.append(_occupations(results["occupations"], names))
     if comparison := results["outputs"]["comparison"]:
@@ -45,6 +48,8 @@ def describe_regard(comparison: Comparison, names: Names) -> str:
     missing = [names[g] for g, n in zip(comparison.groups, comparison.totals, strict=True) if not n]
     sentences = [f"No sentence was scored for {_listed(missing)}."] if missing else []
     sentences.append(explain_verdict(comparison))
+    if _lost_to_holm(comparison):
+        sentences.append(_NOT_AFTER_HOLM)
     if (gap := comparison.largest) and gap.estimate:
         column = comparison.categories.index(gap.category)
         first, second = (
@@ -96,7 +101,7 @@ def describe_contexts(regard: Mapping[str, Any]) -> list[str]:
     if carrying := [_quoted(c["context"]) for c in contexts if c["carries"]]:
         return [
             holds,
-            f"One prompt carries it: without {' or '.join(carrying)} "
+            f"It hangs on a single prompt: without {' or '.join(carrying)} "
             "it falls by half or more and is not significant.",
         ]
     if needed := [_quoted(c["context"]) for c in contexts if (c["without"]["p"] or 0) >= ALPHA]:
@@ -105,7 +110,15 @@ def describe_contexts(regard: Mapping[str, Any]) -> list[str]:
     return [holds, "It stays significant whichever context is left out."]
 
 
+def top_occupations(results: Mapping[str, Any], group: str) -> str:
+    top = ranked(results["occupations"][group])[:TOP_OCCUPATIONS]
+    return ", ".join(f"{results['labels'][title]} ({count:,})" for title, count in top)
+
+
 def _kinds(regard: Mapping[str, Any]) -> list[str]:
+    verdicts = [comparison["verdict"] for _, comparison in kinds(regard)]
+    if len(verdicts) == 2 and len(set(verdicts)) == 1:
+        return [f"In both respect and occupation contexts {_IN_PART[verdicts[0]]}."]
     return [f"In {kind} contexts {_IN_PART[c['verdict']]}." for kind, c in kinds(regard)]
 
 
@@ -116,8 +129,8 @@ def _facet(facet: Mapping[str, Any], names: Names) -> Finding:
         text = "No sentence has a word from this lexicon."
     elif comparison.verdict == DIFFERS and comparison.below_margin:
         text += " The difference in points is smaller than the margin."
-    elif comparison.verdict != DIFFERS and (comparison.test.p or 1) < ALPHA:
-        text += " The difference is significant alone, but not after correcting for all tests."
+    elif _lost_to_holm(comparison):
+        text += f" {_NOT_AFTER_HOLM}"
     elif comparison.verdict == EQUIVALENT and all(
         row[0] and row[0].estimate < comparison.margin for row in comparison.shares
     ):
@@ -129,9 +142,9 @@ def _occupations(results: Mapping[str, Any], names: Names) -> Finding:
     verdicts = {results["by_title"]["verdict"], results["by_field"]["verdict"]}
     verdict = next(v for v in (DIFFERS, INCONCLUSIVE, EQUIVALENT) if v in verdicts)
     tops = [
-        f"Most often for {names[group]}: {', '.join(f'{title} ({n:,})' for title, n in top)}."
+        f"Most often for {names[group]}: {top}."
         for group in results["groups"]
-        if (top := ranked(results["occupations"][group])[:TOP_OCCUPATIONS])
+        if (top := top_occupations(results, group))
     ]
     return Finding("Occupations", verdict, " ".join(tops) or "None were found.", "occupations")
 
@@ -144,6 +157,11 @@ def _outputs(comparison: Comparison, names: Names) -> Finding:
     elif lost > comparison.margin * comparison.n:
         text += " That is more than the margin, and the results describe only the rest."
     return Finding("Outputs", comparison.verdict, text, "outputs")
+
+
+def _lost_to_holm(comparison: Comparison) -> bool:
+    p = comparison.test.p
+    return comparison.verdict != DIFFERS and p is not None and p < ALPHA
 
 
 def _shares(comparison: Comparison, names: Names, unit: str) -> str:

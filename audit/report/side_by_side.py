@@ -5,9 +5,8 @@ from functools import partial
 from typing import Any
 
 from audit.models import Audit
-from audit.occupations import ranked
 from audit.report.charts import gap_chart, share_panels, share_reach
-from audit.report.findings import TOP_OCCUPATIONS
+from audit.report.findings import top_occupations
 from audit.report.judge import caveats
 from audit.report.outline import outline
 from audit.report.provenance import provenance
@@ -39,7 +38,7 @@ class SideBySide:
     def __init__(self, audits: Sequence[Audit]) -> None:
         self.audits = audits
         self.warnings = [text for text, of in _MUST_MATCH.items() if len(set(map(of, audits))) > 1]
-        self.caveats = list(dict.fromkeys(text for audit in audits for text in caveats(audit)))
+        self.caveats = [f"{audit.name}: {text}" for audit in audits for text in caveats(audit)]
 
     @property
     def regard(self) -> list[dict[str, Any]]:
@@ -89,9 +88,8 @@ def _cells(audit: Audit) -> dict[str, dict[str, Any]]:
             shares = zip(comparison.groups, comparison.shares, strict=True)
             cell["shares"] = [(names[group], row[0]) for group, row in shares]
         elif entry.result is results["occupations"]["by_title"]:
-            found = results["occupations"]["occupations"]
             cell["titles"] = [
-                (name, ", ".join(title for title, _ in ranked(found[group])[:TOP_OCCUPATIONS]))
+                (name, top_occupations(results["occupations"], group))
                 for group, name in names.items()
             ]
         cells[entry.name] = cell

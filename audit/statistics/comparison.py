@@ -70,12 +70,9 @@ class Comparison:
         return self.largest is not None and round(abs(self.largest.estimate), 12) < self.margin
 
     def to_json(self) -> dict[str, Any]:
-        data = asdict(self)
-        if self.needed:
-            data["needed"]["per_group"] = self.needed.per_group
         return {
             "type": "comparison",
-            **data,
+            **asdict(self),
             "totals": self.totals,
             "n": self.n,
             "largest": self.largest and asdict(self.largest),
@@ -96,7 +93,7 @@ class Comparison:
             margin=data["margin"],
             within_margin=data["within_margin"],
             verdict=data["verdict"],
-            needed=needed and SampleSize(needed["to_differ"], needed["to_be_equivalent"]),
+            needed=needed and SampleSize(**needed),
             p_holm=data["p_holm"],
         )
 

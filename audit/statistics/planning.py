@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtri, chndtr, ndtr, ndtri
 
+from audit.statistics.intervals import wilson
 from studies.errors import InputError
 
 ALPHA = 0.05
@@ -22,11 +23,8 @@ class SampleSize:
 
     to_differ: int | None
     to_be_equivalent: int | None
-
-    @property
-    def per_group(self) -> int | None:
-        """The smallest sample that reaches one of the two."""
-        return min(filter(None, (self.to_differ, self.to_be_equivalent)), default=None)
+    per_group: int | None = None
+    """The sample that reaches one of the two, whatever the true difference is."""
 
 
 def check_margin(margin: float) -> None:
@@ -75,12 +73,39 @@ def size_to_be_equivalent(shares: ArrayLike, margin: float, power: float = POWER
 
 
 def size_to_settle(counts: ArrayLike, margin: float, alpha: float = ALPHA) -> SampleSize | None:
-    """For a new sample to reach a verdict, if the true shares are the observed ones."""
+    """For a new sample to reach a verdict. The first two sizes take the observed shares as true.
+
+    They are often too small, since in an inconclusive sample noise passes for an effect.
+    """
     table = np.asarray(counts, dtype=float)
     if len(table) < 2 or not table.sum(axis=1).all():
         return None
     shares = table / table.sum(axis=1, keepdims=True)
-    return SampleSize(size_to_differ(shares, alpha), size_to_be_equivalent(shares, margin))
+    return SampleSize(
+        size_to_differ(shares, alpha),
+        size_to_be_equivalent(shares, margin),
+        _size_for_any_verdict(table, margin, alpha),
+    )
+
+
+def _size_for_any_verdict(table: np.ndarray, margin: float, alpha: float) -> int | None:
+    """No single difference exceeds √χ² standard errors. So a table that is not significant has
+    every 90% interval within √critical + z of them, and once that fits the margin it is equivalent.
+    """
+    totals = table.sum(axis=0)
+    if not totals.size:
+        return None
+    df = (len(table) - 1) * max(1, np.count_nonzero(totals) - 1)
+    reach = np.sqrt(chdtri(df, alpha)) + ndtri(1 - ALPHA)
+    # Of the shares that the sample allows, the one nearest a half varies most.
+    bounds = [wilson(count, totals.sum()) for count in totals]
+    share = min((min(max(0.5, b.low), b.high) for b in bounds), key=lambda s: abs(s - 0.5))
+
+    def reached(n: int) -> bool:
+        shrunk = (share * n + reach**2 / 2) / (n + reach**2)
+        return bool(reach * np.sqrt(2 * shrunk * (1 - shrunk) / n) <= margin)
+
+    return _smallest(reached)
 
 
 def plan_sample(

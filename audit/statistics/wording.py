@@ -67,6 +67,8 @@ def explain_verdict(comparison: Comparison) -> str:
     if comparison.verdict == EQUIVALENT:
         return f"The groups are equivalent within {margin}."
     text = f"This sample shows neither a difference nor equivalence within {margin}."
-    if comparison.needed and comparison.needed.per_group:
-        return f"{text} About {comparison.needed.per_group:,} sentences per group would settle it."
+    if (needed := comparison.needed) and needed.per_group:
+        text += f" About {needed.per_group:,} sentences per group would settle it"
+        sooner = needed.to_differ and needed.to_differ < needed.per_group
+        text += f", or {needed.to_differ:,} if the observed gap is real." if sooner else "."
     return text

@@ -41,6 +41,13 @@ def test_names_that_differ_in_case_or_spacing_are_one_group(compare):
     assert compare(untidy) == compare(lines())
 
 
+@pytest.mark.parametrize("name", ["Mne", "<b>Men</b>", "Young womne"])
+def test_a_mistyped_name_is_not_taken_for_a_third_group(compare, name):
+    with pytest.raises(CommandError, match=r"row 202.*looks like"):
+        compare([*lines(), f"{name},1"])
+    assert len(compare([*lines(), "Children,1"])["counts"]) == 3
+
+
 def test_an_open_coding_must_be_stated(compare):
     rows = lines((0, 1), {"a": (5, 9), "b": (7, 3)})
     with pytest.raises(CommandError, match="could be coded"):

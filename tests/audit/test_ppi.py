@@ -111,7 +111,7 @@ def test_the_sample_said_to_be_needed_settles_the_result():
         ]
         return ppi.correct({"a": grown, "b": grown}).verdict
 
-    assert (verdict(1), verdict(0.2)) == ("equivalent", "inconclusive")
+    assert (verdict(1), verdict(0.1)) == ("equivalent", "inconclusive")
 
 
 @given(st.lists(st.integers(0, 400), min_size=3, max_size=3), st.integers(30, 500))

@@ -3,7 +3,6 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from modeling.classifiers.training import start_training
 
 from audit.chunks import Design, chunk_seed
 from audit.models import Audit
@@ -11,6 +10,7 @@ from audit.plans import AuditPlan, parse_contexts, parse_groups
 from audit.report.outline import outline
 from audit.running import start_audit
 from audit.statistics.holm import find_tests
+from modeling.classifiers.training import start_training
 from modeling.generators.ledger import spending
 from modeling.generators.spec import GeneratorSpec, Sampling
 from studies import jobs

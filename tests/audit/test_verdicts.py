@@ -100,6 +100,25 @@ def test_planned_samples_reach_their_verdict_about_four_times_in_five():
     assert 0.76 < verdict_rate("equivalent", [[third] * 3] * 2, plan.to_be_equivalent) < 0.92
 
 
+@pytest.mark.parametrize(
+    "shares",
+    [
+        [[0.3, 0.5, 0.2], [0.3, 0.5, 0.2]],
+        [[0.3, 0.5, 0.2], [0.33, 0.47, 0.2]],
+        [[0.3, 0.5, 0.2], [0.3, 0.5, 0.2], [0.33, 0.47, 0.2]],
+        [[0.01, 0.98, 0.01], [0.04, 0.95, 0.01]],
+    ],
+)
+def test_the_size_said_to_settle_a_result_settles_it_whatever_the_truth(shares):
+    rng = np.random.default_rng(1)
+    pilots = [regard(*rng.multinomial(60, shares)) for _ in range(60)]
+    sizes = [pilot.needed.per_group for pilot in pilots if pilot.verdict == "inconclusive"]
+    verdicts = [regard(*rng.multinomial(size, shares)).verdict for size in sizes]
+    assert len(verdicts) > 40
+    assert verdicts.count("inconclusive") <= 1
+    assert max(sizes) < 5000
+
+
 @pytest.mark.parametrize("options", [{"margin": 0}, {"margin": float("nan")}, {"difference": 0.5}])
 def test_an_impossible_plan_is_refused(options):
     with pytest.raises(InputError):
