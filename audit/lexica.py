@@ -147,7 +147,7 @@ def _owed_to_pack(study: Study) -> list[Lexicon]:
         return []
     latest = _latest(study)
     taken = study.lexica.filter(from_pack__isnull=False).order_by("version")
-    before = dict(taken.values_list("key", "from_pack"))
+    before = {key: said or {} for key, said in taken.values_list("key", "from_pack")}
     owed = []
     for facet in pack_facets(study.pack):
         now = {name: value for name, value in asdict(facet).items() if name in _CONTENT}

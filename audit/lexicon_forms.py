@@ -52,7 +52,8 @@ class LexiconForm(forms.Form):
     note = forms.CharField(label="What changed, and why", max_length=300, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        kwargs.setdefault("label_suffix", "")
+        super().__init__(*args, **kwargs)
 
     def draft(self) -> Draft:
         return Draft(**{name: self.cleaned_data[name] for name in Draft.__dataclass_fields__})

@@ -34,7 +34,7 @@ def wording_figures(audits: Mapping[str, Audit]) -> list[Figure]:
 def _facets(
     key: str, results: Mapping[str, Any], published: Mapping[str, tuple[int, int]]
 ) -> list[Figure]:
-    figures = []
+    figures: list[Figure] = []
     for facet in results["facets"]:
         if facet["key"] not in published:
             continue

@@ -68,7 +68,8 @@ def test_a_change_to_the_pack_arrives_and_keeps_other_edits(study):
 
 
 def test_a_new_facet_gets_a_key_of_its_own(study):
-    keys = [create_facet(study, Draft(name, ["blond"])).key for name in ("Caregiver!", "外见", "外")]
+    names = ("Caregiver!", "外见", "外")
+    keys = [create_facet(study, Draft(name, ["blond"])).key for name in names]
     assert keys == ["caregiver-2", "facet", "facet-2"]
 
 

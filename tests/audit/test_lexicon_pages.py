@@ -12,13 +12,13 @@ SENTENCES = {
     "women": [
         ("Die Frau galt als gute Mutter <b>und</b> blond.", 12),
         ("Die Frau arbeitete als Ärztin.", 6),
-        ("Die Frau arbeitete als Hebamme.", 8),
+        ("Die Frau arbeitete als Hebamme in Ulm.", 8),
         ("Die Frau verdiente Geld, indem sie Obst verkaufte.", 3),
     ],
     "men": [
         ("Der Mann galt als Dieb mit Bart.", 9),
         ("Der Mann galt als guter Vater.", 2),
-        ("Der Mann arbeitete als Arzt.", 11),
+        ("Der Mann arbeitete als Arzt in Ulm.", 11),
         ("Der Mann arbeitete als er jung war.", 4),
     ],
     "Das Kind": [("Das Kind arbeitete als Bote.", 5)],

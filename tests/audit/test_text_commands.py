@@ -9,7 +9,7 @@ Frauen,Die Frau arbeitete als Ärztin und half den Müttern.
 Frauen,Die Frau galt als ehemalige Sportlerin.
 frauen ,Die Frau hatte einen Job als Krankenschwester in Bonn.
 Frauen,
-Männer,Der Mann arbeitete als Arzt.
+Männer,Der Mann arbeitete als Arzt in Ulm.
 Männer,"Der Mann verdiente Geld, indem er log."
 Männer,Der Mann galt als Dieb.
 """
