@@ -69,10 +69,10 @@ RECIPES = {
         Recipe("quick", "The same on one small encoder, for first tries", "linear.fit_quick"),
         Recipe("linear", "Frozen SentenceBERT with logistic regression", "linear.fit_logistic"),
         Recipe("transformer", "Frozen SentenceBERT with a dense head", "dense.fit"),
-        Recipe("finetune", "The encoder's top layers fine-tuned", "finetune.fit", curve_folds=1),
         Recipe("sbert-trees", "Boosted trees on SentenceBERT", "trees.fit_on_encoder"),
         Recipe("fasttext-trees", "Boosted trees on FastText", "trees.fit_on_words", (), "vectors"),
         Recipe("fasttext-gru", "A GRU over FastText vectors", "gru.fit", (), "vectors", 2),
+        Recipe("finetune", "The encoder's top layers fine-tuned", "finetune.fit", curve_folds=1),
         Recipe(
             "pretrained",
             "An existing Hugging Face classifier, with its labels mapped",

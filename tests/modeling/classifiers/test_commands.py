@@ -31,9 +31,9 @@ def exported(classifier, tmp_path):
 
 def test_train_and_then_classify(study, tiny_encoder, tmp_path):
     make_gold_set(study)
-    (tmp_path / "ids.csv").write_text("\n".join(["id", *map(str, range(30))]))
+    (tmp_path / "ids.csv").write_text("\n".join(["id", *map(str, range(0, 180, 7))]))
     options = ["--recipe", "quick", "--encoder", tiny_encoder, "--test-ids", tmp_path / "ids.csv"]
-    assert run("train", "--study", study.slug, *options)["metrics"]["test"]["n"] == 30
+    assert run("train", "--study", study.slug, *options)["metrics"]["test"]["n"] == 26
     result = run("classify", *(f"--text={text}" for text in TEXTS))
     assert [s["label"] for s in result["sentences"]] == ["negative", "neutral", "positive"]
 

@@ -67,6 +67,7 @@ def test_the_leaderboard_ranks_by_cross_validation_in_constant_queries(classifie
             response = signed_in.get(url("classifiers", classifier.study))
         return [e.classifier.name for e in response.context["boards"][0].entries], len(queries)
 
+    board()  # The first request of a process also checks the database.
     first, queries = classifier.name, board()[1]
     for name, validated, tested in [("worst", 0.4, 1.0), ("middle", 0.5, 0.1)]:
         figures = classifier.description["metrics"]

@@ -27,7 +27,7 @@ def test_a_classifier_names_what_it_was_made_from(classifier):
 
 
 def test_test_labels_reach_neither_the_model_nor_its_calibration(study, train_classifier):
-    gold_set, test_ids = make_gold_set(study), [str(number) for number in range(40)]
+    gold_set, test_ids = make_gold_set(study), [str(number) for number in range(0, 180, 7)]
     first = train_classifier(study, gold_set, test_ids=test_ids)
     gold_set.items.filter(key__in=test_ids).update(label=0, votes=[0, 5, 0])
     second = train_classifier(study, gold_set, test_ids=test_ids)
