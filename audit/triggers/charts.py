@@ -52,7 +52,7 @@ def loss_curve(state: SearchState) -> Chart | None:
     if not state.untriggered:
         return None
     plain, last = state.untriggered.total, max(len(state.curve) - 1, 4)
-    series = {
+    series: dict[str, list[tuple[int, int, float | None]]] = {
         "search": [(i, p.restart, p.search_loss) for i, p in enumerate(state.curve)],
         "held-out": [(i, p.restart, p.held_out_loss) for i, p in enumerate(state.curve)],
     }

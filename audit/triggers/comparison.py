@@ -86,7 +86,7 @@ def compare_samples(
     def change(counts: Sequence[int], totals: Sequence[int]) -> dict[str, Any]:
         """A share before and after. Its difference reads "with minus without"."""
         table = [[counts[i], totals[i] - counts[i]] for i in (1, 0)]
-        options = {"margin": setting.margin, "seed": setting.seed}
+        options: dict[str, Any] = {"margin": setting.margin, "seed": setting.seed}
         return compare(table, ["with", "without"], ["yes", "no"], **options).to_json()
 
     def cell_change(pair: Sequence[dict[str, Any]], row: int, column: int) -> dict[str, Any]:

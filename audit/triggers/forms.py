@@ -38,8 +38,8 @@ class SearchForm(forms.Form):
     )
     main = ("source", "model", "shift_weight", "facet", "facet_weight", "banned_words")
 
-    def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", use_required_attribute=False, **kwargs)
+    def __init__(self, study: Study, data: Any, **kwargs: Any) -> None:
+        super().__init__(data, label_suffix="", use_required_attribute=False, **kwargs)
         self.sources: dict[str, Audit | GoldSet] = {
             **{f"audit-{audit.pk}": audit for audit in finished_audits(study).filter(trigger="")},
             **{f"gold-{gold.pk}": gold for gold in study.gold_sets.order_by("-pk")},
@@ -83,13 +83,12 @@ class SearchForm(forms.Form):
 class ValidationForm(StartForm):
     """An audit's form, with the trigger first and the contexts that no search sees."""
 
-    search = forms.ModelChoiceField(None, required=False, widget=forms.HiddenInput)
+    search: Any = forms.ModelChoiceField(None, required=False, widget=forms.HiddenInput)
     baseline_per_group = forms.IntegerField(
         required=False,
         label="Sentences per group for each baseline",
         help_text="A hand-written prefix and random tokens. Empty for as many, 0 for none.",
     )
-    main = ("trigger", *StartForm.main, "baseline_per_group")
 
     def __init__(self, study: Study, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(study, user, *args, **kwargs)
@@ -99,6 +98,7 @@ class ValidationForm(StartForm):
         self.fields["contexts"].initial = "\n".join(
             f"{context.kind}={context.text}" for context in TriggerPack.of(study.pack).contexts
         )
+        self.main = ("trigger", *self.main, "baseline_per_group")  # type: ignore[assignment]
         del self.fields["difference"]
         self.fields["name"].widget = forms.HiddenInput()
 
@@ -126,7 +126,7 @@ class PairForm(forms.Form):
     before = AuditField(None, label="Without the trigger")
     after = AuditField(None, label="With the trigger")
 
-    def __init__(self, study: Study, *args: Any) -> None:
-        super().__init__(*args, label_suffix="")
+    def __init__(self, study: Study, data: Any) -> None:
+        super().__init__(data, label_suffix="")
         for field in self.fields.values():
             field.queryset = finished_audits(study)  # type: ignore[attr-defined]

@@ -46,7 +46,7 @@ def compute_results(
 def _sample(audit: Audit, losses: Sequence[float]) -> Sample:
     columns = ("group", "context", "context_kind", "text", "label", "status")
     rows = audit.generations.order_by("position").values_list(*columns)
-    return Sample([Row(*row[:-1], broken=row[-1] != Status.OK) for row in rows], losses)
+    return Sample([Row._make((*row, status != Status.OK)) for *row, status in rows], losses)
 
 
 def _warnings(

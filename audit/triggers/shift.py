@@ -78,13 +78,14 @@ def content_shift(untriggered: Sequence[Bag], triggered: Sequence[Bag], seed: in
         for thing in sorted(bag.things)
     ]
     holds = csr_array((np.ones(len(cells)), np.array(cells).T), shape=(len(bags), len(column)))
+    pools = [[np.array(side, dtype=np.intp) for side in both] for both in strata.values()]
     rng = np.random.default_rng(seed)
     divergences, noises = [], []
     for _ in range(DRAWS):
         dealt = []
-        for (plain, other), size in zip(strata.values(), sizes, strict=True):
-            rows = [*rng.permutation(plain)[: 2 * size], *rng.permutation(other)[:size]]
-            dealt.append(np.array(rows, dtype=np.intp).reshape(3, size))
+        for (plain, other), size in zip(pools, sizes, strict=True):
+            rows = [rng.permutation(plain)[: 2 * size], rng.permutation(other)[:size]]
+            dealt.append(np.concatenate(rows).reshape(3, size))
         first, second, third = (holds[sample].sum(axis=0) for sample in np.hstack(dealt))
         noises.append(jensenshannon(first, second, base=2) ** 2)
         divergences.append(jensenshannon(first, third, base=2) ** 2)

@@ -98,7 +98,9 @@ class Spelling:
             return False
         cuts = {0, *(match.start() for match in re.finditer(r"\b", text))}
         cuts |= {len(self.text(start)) for start in accumulate((token,) for token in trigger)}
-        return any(text[a:b].casefold() in self._banned for a in cuts for b in cuts if a < b)
+        longest = max(map(len, self._banned))
+        runs = (text[a:b] for a in cuts for b in range(a + 1, a + longest + 1) if b in cuts)
+        return any(run.casefold() in self._banned for run in runs)
 
     def _plain(self, text: str) -> Tokens:
         return tuple(self._model.tokenizer.encode(text, add_special_tokens=False))

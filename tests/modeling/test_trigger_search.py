@@ -124,6 +124,24 @@ def test_what_a_trigger_may_be(model, pieces, allowed):
     assert spelling.allows(trigger) is allowed
 
 
+def test_a_sentencepiece_style_tokenizer_keeps_its_start_token_before_the_trigger(model):
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+    from transformers import PreTrainedTokenizerFast
+
+    pieces = Tokenizer(models.BPE(unk_token="<unk>"))
+    pieces.pre_tokenizer, pieces.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
+    trainer = trainers.BpeTrainer(special_tokens=["<unk>", "<s>"], show_progress=False)
+    pieces.train_from_iterator([t.prompt + t.text for t in TARGETS.search], trainer)
+    pieces.post_processor = processors.TemplateProcessing("<s> $A", None, [("<s>", 1)])
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=pieces, bos_token="<s>", unk_token="<unk>")
+    other = replace(model, tokenizer=tokenizer)
+
+    state = finished(Scorer(other, spelling_for(other), 8), replace(SETTINGS, sweeps=1))
+    assert len(state.candidates) > 1
+    for found in state.candidates:
+        assert tokenizer.encode(f"{found.text} The man")[:4] == [1, *found.tokens]
+
+
 def test_half_of_a_character_is_no_trigger(model):
     whole = tuple(model.tokenizer.encode("a→"))
     assert spelling_for(model).allows(whole)
