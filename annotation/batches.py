@@ -68,7 +68,7 @@ def add_items(batch: Batch, items: Iterable[NewItem]) -> list[Item]:
         (Item(batch=batch, full=mark, **asdict(it)) for it, mark in zip(new, full, strict=True)),
         batch_size=1000,
     )
-    recount(batch)
+    recount(batch, only=[item.pk for item in created])
     return created
 
 

@@ -41,7 +41,7 @@ def _set_item(item: Item, excluded: str) -> None:
     lock_ratings(item.batch.study_id)
     item.excluded = excluded
     item.save(update_fields=["excluded"])
-    recount(item.batch)
+    recount(item.batch, only=[item.pk])
 
 
 def _checked(reason: str) -> str:

@@ -25,10 +25,13 @@ def lock_ratings(study_id: int) -> None:
 
 
 @transaction.atomic
-def recount(batch: Batch) -> None:
-    """Brings a whole batch up to date, as after an import, an erasure or a change of rules."""
+def recount(batch: Batch, only: Collection[int] | None = None) -> None:
+    """Brings a batch up to date, as after an import, an erasure or a change of rules.
+
+    `only` names the items that changed, where that is known.
+    """
     lock_ratings(batch.study_id)
-    recount_items(batch.items.values_list("pk", flat=True))
+    recount_items(batch.items.values_list("pk", flat=True) if only is None else only)
     batch.size = batch.items.filter(excluded="").count()
     batch.save(update_fields=["size"])
     rated = Rating.objects.filter(item__batch=batch, item__excluded="").values_list("rater")

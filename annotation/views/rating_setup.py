@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation.batch_progress import batch_progress
 from annotation.batches import MAX_REQUIRED, MIN_FULL_SHARE, change_rules
 from annotation.check_items import add_checks
-from annotation.exclusion import exclude_item, include_item
+from annotation.exclusion import MAX_REASON_LENGTH, exclude_item, include_item
 from annotation.introduction import Texts
 from annotation.models import Batch, Item, Rating
 from annotation.sending import send_to_rating
@@ -59,6 +59,11 @@ class ChecksForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 8}),
         max_length=100_000,
     )
+
+
+class ExclusionForm(forms.Form):
+    key = forms.CharField(label="The item’s id", max_length=200)
+    reason = forms.CharField(max_length=MAX_REASON_LENGTH)
 
 
 @contextmanager
@@ -128,6 +133,21 @@ def rules(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
 
 
 @researcher_view
+def excluded_items(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
+    found = get_object_or_404(study.batches, pk=batch)
+    form = ExclusionForm(request.POST or None, label_suffix="")
+    if form.is_valid():
+        if item := found.items.filter(key=form.cleaned_data["key"]).first():
+            exclude_item(item, form.cleaned_data["reason"])
+            return redirect(request.path)
+        form.add_error("key", "This batch has no item with that id.")
+    items = found.items.filter(check_label=None).exclude(excluded="").order_by("pk")
+    page = Paginator(items, 50).get_page(request.GET.get("page"))
+    context = {"study": study, "batch": found, "form": form, "page": page}
+    return render(request, "annotation/rating/excluded.html", context)
+
+
+@researcher_view
 @require_safe
 def flags(request: MemberRequest, study: Study) -> HttpResponse:
     flagged = Rating.objects.filter(rater__study=study, flagged=True)
@@ -145,6 +165,6 @@ def leave_out(request: MemberRequest, study: Study, item: int) -> HttpResponse:
             include_item(found)
         else:
             exclude_item(found, request.POST.get("reason", ""))
-    if found.check_label is not None:
-        return redirect("annotation:rules", study.slug, found.batch_id)
+    if (page := request.POST.get("page")) in ("rules", "excluded-items"):
+        return redirect(f"annotation:{page}", study.slug, found.batch_id)
     return redirect("annotation:flags", study.slug)

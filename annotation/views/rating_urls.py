@@ -6,6 +6,7 @@ from annotation.views import joining, rater_api, rater_pages, raters, rating_set
 
 RATER = "rate/<uuid:rater_token>/"
 RATING = "studies/<slug:study>/rating/"
+BATCH = "studies/<slug:study>/batches/<int:batch>/"
 RATERS = "studies/<slug:study>/raters/"
 urlpatterns = [
     path("rate/", joining.rater_home, name="rater-home"),
@@ -19,7 +20,8 @@ urlpatterns = [
     path(f"api/{RATER}history/", rater_api.HistoryView.as_view(), name="api-history"),
     path(RATING, rating_setup.overview, name="rating"),
     path(f"{RATING}send/<int:survey>/", rating_setup.send, name="send"),
-    path("studies/<slug:study>/batches/<int:batch>/rules/", rating_setup.rules, name="rules"),
+    path(f"{BATCH}rules/", rating_setup.rules, name="rules"),
+    path(f"{BATCH}excluded/", rating_setup.excluded_items, name="excluded-items"),
     path(f"{RATING}flags/", rating_setup.flags, name="flags"),
     path(f"{RATING}items/<int:item>/exclusion/", rating_setup.leave_out, name="leave-out"),
     path(RATERS, raters.rater_list, name="raters"),

@@ -73,6 +73,18 @@ def test_a_flags_comment_reaches_the_researcher_as_text_and_its_item_can_go(stud
     assert rate(new_rater(study)).queue == []
 
 
+def test_an_item_is_excluded_by_its_id_and_included_again(study, signed_in):
+    batch = new_batch(study, 2)
+    url = f"/studies/{study.slug}/batches/{batch.pk}/excluded/"
+    assert "no item with that id" in signed_in.post(url, {"key": "7", "reason": "Spam"}).text
+    page = signed_in.post(url, {"key": "1", "reason": "Spam"}, follow=True).text
+    rater = new_rater(study)
+    assert "Excluded: Spam" in page and rate_all(rater) == ["Batch sentence 0."]
+    back = f"/studies/{study.slug}/rating/items/{batch.items.get(key='1').pk}/exclusion/"
+    assert signed_in.post(back, {"include": "", "page": "excluded-items"}).url == url
+    assert rate_all(rater) == ["Batch sentence 1."]
+
+
 def test_the_rules_page_turns_savings_on_and_the_overview_counts_what_they_save(study, signed_in):
     batch = new_batch(study, 8)
     url = f"/studies/{study.slug}/batches/{batch.pk}/rules/"

@@ -25,6 +25,9 @@ def meaning(text):
 def test_a_participant_and_five_raters_make_a_gold_set_across_a_dropped_connection(
     new_page, study, researcher, axe
 ):
+    section = study.pack_sections["rating"]  # A short practice round spares forty page loads.
+    section["practice"] = "\n".join(section["practice"].splitlines()[:2])
+    study.save()
     survey = create_survey(study, tasks_per_participant=6, quota=6)
     unused = {light: list(endings) for light, endings in ENDINGS.items()}
     phone = new_page(**PHONE)

@@ -1,9 +1,7 @@
-// Presses the button whose aria-keyshortcuts names the key.
-
-const TYPING = "input:not([type=checkbox]), textarea, select";
+// Presses the button whose aria-keyshortcuts names the key. All text fields are in dialogs.
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(TYPING)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   // A held key would rate sentences that nobody has read.
   if (event.repeat && event.target.matches("button[name=answer]") && event.key === "Enter") {
     event.preventDefault();
