@@ -48,6 +48,7 @@ class _Direction:
         self.nouns = dict(reversed(pairs("nouns")))
         self.compounds = pairs("compound_nouns")
         self.endings = pairs("endings")
+        self.suffixes = tuple(old for old, _ in self.compounds + self.endings)
         self.needs_marker = to == 0
         self.marker = section.get("role_marker")
         self.only_before_nouns = set(section.get("only_before_nouns", ()))
@@ -88,7 +89,7 @@ class _Direction:
         word = parts[at].lower()
         if word in self.nouns:
             return self.nouns[word]
-        if not parts[at][0].isupper():
+        if not (parts[at][0].isupper() and word.endswith(self.suffixes)):
             return None
         rules = list(self.compounds)
         opener = self._opener(parts, at)

@@ -14,6 +14,7 @@ from modeling.classifiers.splits import clusters
 from studies.labels import LABELS
 
 RESAMPLES = 2000
+RESAMPLES_AT_ONCE = 100
 CONFIDENCE_EDGES = (0.5, 0.6, 0.7, 0.8, 0.9)
 SLICED_BY = {"context_kind": "context type", "agreement": "rater agreement", "source": "source"}
 MOST_SLICES = 12
@@ -47,10 +48,12 @@ def mean_by_stratum(values: np.ndarray, strata: np.ndarray, groups: np.ndarray) 
     np.add.at(counts, cells, 1)
     random, size = np.random.default_rng(0), len(sums)
     means = []
-    for _ in range(RESAMPLES):
-        times = np.bincount(random.integers(size, size=size), minlength=size)
-        if (drawn := times @ counts).all():
-            means.append((times @ sums / drawn).sum() / len(drawn))
+    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
+        drawn = random.integers(size, size=(RESAMPLES_AT_ONCE, size))
+        times = np.stack([np.bincount(row, minlength=size) for row in drawn]).astype(float)
+        drawn_sums, drawn_counts = times @ sums, times @ counts  # (resamples, strata)
+        complete = drawn_counts.all(axis=1)
+        means.extend((drawn_sums[complete] / drawn_counts[complete]).mean(axis=1))
     low, high = np.quantile(means, [0.025, 0.975])
     estimate = float((sums.sum(axis=0) / counts.sum(axis=0)).mean())
     if values.dtype == bool and low == high:
