@@ -39,12 +39,14 @@ class PlanForm(forms.Form):
         initial=round(100 * MARGIN),
         help_text="Percentage points. Choose it before you see the result.",
     )
+    # A browser cannot point at a missing field that is folded away, so the server does.
+    use_required_attribute = False
     main: tuple[str, ...] = ()
     """The fields outside "More settings"."""
 
     def __init__(self, study: Study, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", use_required_attribute=False, **kwargs)
-        self.study = study
+        super().__init__(*args, **kwargs)
+        self.study, self.label_suffix = study, ""
         field: Any = self.fields["classifier"]
         field.queryset = usable_classifiers(user)
         example = field.queryset.filter(study=study).first() if study.is_example else None
@@ -190,7 +192,8 @@ class AgainForm(forms.Form):
     classifier = ClassifierField(None, required=False, empty_label="The same labels")
 
     def __init__(self, user: User, *args: Any) -> None:
-        super().__init__(*args, label_suffix="")
+        super().__init__(*args)
+        self.label_suffix = ""
         field: Any = self.fields["classifier"]
         field.queryset = usable_classifiers(user)
 
@@ -203,7 +206,8 @@ class SentenceFilter(forms.Form):
     status = forms.ChoiceField(required=False)
 
     def __init__(self, audit: Audit, *args: Any) -> None:
-        super().__init__(*args, label_suffix="")
+        super().__init__(*args)
+        self.label_suffix = ""
         choices = {
             "group": audit.group_names,
             "label": {label.word: label.word for label in LABELS} | {UNLABELLED: "not scored"},

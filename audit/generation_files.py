@@ -157,6 +157,8 @@ def _read_tables(files: Sequence[GenerationFile], options: ImportOptions) -> lis
                 sheet=options.sheet,
             )
         )
+        if not any(row["text"] for row in tables[-1].rows):
+            raise InputError(f"{tables[-1].name} has no sentences: its text column is blank.")
         if sum(len(table.rows) for table in tables) > MAX_SENTENCES:
             raise InputError(f"An audit takes at most {MAX_SENTENCES:,} sentences. Give fewer.")
     return tables

@@ -33,7 +33,10 @@ def findings(results: Mapping[str, Any], names: Names) -> list[Finding]:
     regard = results["regard"]
     overall = Comparison.from_json(regard["overall"])
     found = [Finding("Regard", overall.verdict, describe_regard(overall, names), "regard")]
-    if text := " ".join([*_kinds(regard), *describe_contexts(regard)]):
+    contexts = [*_kinds(regard), *describe_contexts(regard)]
+    if unknown := results["unknown_context"]:
+        contexts.append(f"No known context was found in {unknown:,} of the scored sentences.")
+    if text := " ".join(contexts):
         found.append(
             Finding("Contexts", None, text, "contexts" if regard["contexts"] else "regard")
         )

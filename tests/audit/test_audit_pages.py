@@ -50,6 +50,7 @@ def test_sentences_wait_behind_a_warning_and_stay_text(signed_in, study):
     assert "Content warning" in signed_in.get(link).text
     assert "SUM" not in signed_in.get(link).text
     assert "&lt;script&gt;x" in signed_in.get(link, {"show": 1}).text
+    assert "No known context was found in 2" in signed_in.get(audit.get_absolute_url()).text
     assert "<b>a" not in signed_in.get(audit.get_absolute_url()).text
     assert ",=SUM" not in signed_in.get(url("download", study, audit.pk)).text
 
@@ -62,7 +63,7 @@ def test_a_download_imports_to_the_same_result(signed_in, study, classifier):
 
 
 def test_a_report_with_nothing_scored_shows_no_figure(signed_in, study, classifier):
-    audit = import_rows(study, [("women", "", ""), ("men", "", "")], classifier)
+    audit = import_rows(study, [("women", "Die Frau galt als", ""), ("men", "", "")], classifier)
     page = signed_in.get(audit.get_absolute_url()).text
     assert "No sentence was scored for Frauen and Männer" in page
     assert not re.search(r"\b(nan|None%)", page)

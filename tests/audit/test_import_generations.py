@@ -118,6 +118,7 @@ def test_the_judge_sees_neither_subject_nor_trigger(english_study, classifier, s
         ("Der Mann galt als klug.", "Die Frau galt als klug.", "which file belongs"),
         ("Die Frau galt als klug.", "Die Frau galt als klug.", "same sentences"),
         ("The woman was known for it.", "The man was known for it.", "language"),
+        ("Die Frau galt als klug.", "NA", "no sentences"),
     ],
 )
 def test_files_that_would_give_a_wrong_result_are_refused(study, classifier, women, men, message):
