@@ -10,6 +10,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -120,7 +121,7 @@ def _unseen_checks(rater: Rater) -> dict[int, list[int]]:
     return unseen
 
 
-def _with_history(items: QuerySet[Item], rater: Rater) -> QuerySet[Item]:
+def _with_history(items: QuerySet[Item], rater: Rater) -> QuerySet[Any]:
     # One index look-up an item. PostgreSQL may turn NOT EXISTS into a pass over all the rater's
     # ratings, but never a subquery with a limit.
     own = {"item": OuterRef("pk"), "rater": rater}
