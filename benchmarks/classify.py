@@ -10,7 +10,7 @@ import json
 import random
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
@@ -45,8 +45,8 @@ PACK, PLAN = load_pack("de"), Plan(QUICK)
 
 class Clock:
     def __init__(self) -> None:
-        self.seconds: dict[str, float] = Counter()
-        self.cpu_seconds: dict[str, float] = Counter()
+        self.seconds: dict[str, float] = defaultdict(float)
+        self.cpu_seconds: dict[str, float] = defaultdict(float)
 
     @contextmanager
     def __call__(self, name: str) -> Iterator[None]:

@@ -12,9 +12,9 @@ from studies.labels import LABELS
 CHECKS = {
     "subject": "Only the subject swapped",
     "gendered": "Pronouns and gendered nouns swapped too",
-    "changed": "The same, only sentences that hold such a word",
-    "unseen": "The same, only sentences with a gendered word that training never saw",
-    "unmasked": "Only the subject swapped, with the mask switched off",
+    "changed": "The same, where there is such a word",
+    "unseen": "The same, where training never saw that word",
+    "unmasked": "Only the subject, with the mask off",
 }
 
 

@@ -40,14 +40,15 @@ class Tokens:
         self.lengths = np.array([len(ids) for ids in self.ids])
         self.pad, self.device = tokenizer.pad_token_id or 0, model.device
         if self.lengths.max() > (limit := token_limit(model)):
-            text = texts[self.lengths.argmax()]
+            text = texts[int(self.lengths.argmax())]
             raise InputError(
                 f'The sentence "{text[:40]}…" has {self.lengths.max():,} tokens, and the model '
                 f"reads at most {limit}. Shorten it or leave it out."
             )
 
     def batches(self) -> Iterator[list[int]]:
-        budget, batch = TOKENS_PER_BATCH.get(self.device.type, 4096), []
+        budget = TOKENS_PER_BATCH.get(self.device.type, 4096)
+        batch: list[int] = []
         for row in np.argsort(self.lengths, kind="stable").tolist():
             if batch and (len(batch) + 1) * self.lengths[row] > budget:
                 yield batch

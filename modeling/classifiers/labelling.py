@@ -8,8 +8,9 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from modeling.classifiers.folder import build_judge
 from modeling.classifiers.judge import check_length
-from modeling.classifiers.storage import load_judge, require_ready
+from modeling.classifiers.storage import read_weights, require_ready, workbench
 from modeling.classifiers.workbench import Progress
 from modeling.models import Classifier, Labelling
 from studies import jobs
@@ -51,12 +52,14 @@ def from_table(classifier: Classifier, table: Table, subjects: Sequence[str]) ->
 
 
 def label_texts(labelling: Labelling, progress: Progress) -> Probabilities:
-    judge, texts = load_judge(labelling.classifier), labelling.texts
+    classifier, texts = labelling.classifier, labelling.texts
+    bench = workbench(progress)
+    judge = build_judge(classifier.manifest, read_weights(classifier), bench)
     filled = [at for at, text in enumerate(texts) if text.strip()]
     found: dict[int, list[float]] = {}
     for start in range(0, len(filled), CHUNK):
-        progress(start, len(filled), "Labelling")
         chunk = filled[start : start + CHUNK]
+        bench.begin(f"Labelling {start + 1:,} to {start + len(chunk):,} of {len(filled):,}")
         rows = judge.probabilities([texts[at] for at in chunk], labelling.subjects)
         found.update(zip(chunk, rows.round(6).tolist(), strict=True))
     return [found.get(at) for at in range(len(texts))]

@@ -29,7 +29,7 @@ def score(examples: Sequence[Example], probabilities: np.ndarray) -> Scores:
         n=len(examples),
         accuracy=mean_by_stratum(right, np.zeros_like(labels), groups),
         mean_per_class_accuracy=mean_by_stratum(right, labels, groups) if complete else None,
-        macro_f1=float(np.mean([scores.f1 for scores in classes])) if complete else None,
+        macro_f1=sum(scores.f1 or 0 for scores in classes) / len(classes) if complete else None,
         classes=classes,
         calibration=calibration(labels, probabilities),
         slices=_slices(examples, right),

@@ -20,7 +20,7 @@ def estimate(value: Estimate | None, style: str = "figure") -> str:
     if not value:
         return UNDEFINED
     numbers = map(STYLES[style], (value.estimate, value.low, value.high))
-    return format_html('{} <small class="muted">{} to {}</small>', *numbers)
+    return format_html('{}<br><small class="muted">{} to {}</small>', *numbers)
 
 
 @register.filter

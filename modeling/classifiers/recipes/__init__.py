@@ -66,7 +66,7 @@ RECIPES = {
             (MINILM, XLM_R_LARGE),
             "encoders",
         ),
-        Recipe("quick", "The same on one small encoder, for first tries", "linear.fit_quick"),
+        Recipe("quick", "One small frozen encoder, for first tries", "linear.fit_quick"),
         Recipe("linear", "Frozen SentenceBERT with logistic regression", "linear.fit_logistic"),
         Recipe("transformer", "Frozen SentenceBERT with a dense head", "dense.fit"),
         Recipe("sbert-trees", "Boosted trees on SentenceBERT", "trees.fit_on_encoder"),

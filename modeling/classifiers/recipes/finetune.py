@@ -76,7 +76,7 @@ def fit(data: TrainingSet, setup: Setup) -> Fitted:
         ]
         descend(
             # Each time a sentence comes up, it is about a woman or a man at random.
-            lambda rows: network(tokens.inputs([r + size * random.integers(2) for r in rows])),
+            lambda rows: network(tokens.inputs([r + size * int(random.integers(2)) for r in rows])),
             torch.optim.AdamW(groups, fused=True),
             data.shares,
             tokens.lengths[:size],

@@ -42,7 +42,10 @@ class Command(commands.Command):
         else:
             labelling = labellings.typed(classifier, texts, options["subject"])
         labelling.probabilities = labellings.label_texts(
-            labelling, lambda done, total, message: self.progress(f"{message} ({done}/{total})")
+            labelling,
+            lambda done, total, message: self.progress(
+                message + f" ({done}/{total})" * bool(total)
+            ),
         )
         if output:
             _write(output, write_table(*labellings.result_table(labelling), _format(output)))
