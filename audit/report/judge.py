@@ -85,7 +85,7 @@ class JudgeView:
         text = (
             f"Swapping only the gendered words shifts its {row.label} share by "
             f"{points(shift.estimate)} points ({points(shift.low)} to {points(shift.high)}), "
-            f"beside a gap of {points(gap)}."
+            f"beside a gap of {points(gap)} ({self.pair})."
         )
         towards_gap = shift.high if gap > 0 else -shift.low
         if self._overall.verdict == DIFFERS and 2 * towards_gap >= abs(gap):
