@@ -24,6 +24,7 @@ def is_json(text: str) -> bool:
 
 
 def read_records(text: str, name: str, encoding: str, flatten: Flatten | None) -> Grid:
+    limits.check_rows(name, text.count('\n{"'))  # Spares parsing JSON Lines that are too long.
     header: list[str] = []
     by_key: dict[str, int] = {}
     by_field: dict[str, int] = {}
