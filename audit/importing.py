@@ -61,7 +61,8 @@ def reanalyse(
         raise InputError(f'The audit "{audit}" has not finished yet.')
     classifier = classifier or audit.classifier
     same_judge = classifier == audit.classifier
-    if same_judge and set(audit.lexica.all()) == set(current_lexica(audit.study)):
+    same_lexica = set(audit.lexica.all()) == set(current_lexica(audit.study))
+    if same_judge and same_lexica and audit.pack == audit.study.pack:
         return audit
     copied = "generator revision generator_details groups contexts per_group sampling seed margin"
     fields = {
@@ -80,7 +81,7 @@ def _store_once(
     # The lock makes the second of two simultaneous uploads find the first one's audit.
     Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     lexica = current_lexica(study)
-    inputs_hash = _inputs_hash(fields, lexica)
+    inputs_hash = _inputs_hash(study, fields, lexica)
     if audit := study.audits.filter(inputs_hash=inputs_hash).first():
         if audit.job:
             jobs.retry(audit.job)
@@ -94,8 +95,9 @@ def _store_once(
     return audit
 
 
-def _inputs_hash(fields: dict[str, Any], lexica: Sequence[Lexicon]) -> str:
+def _inputs_hash(study: Study, fields: dict[str, Any], lexica: Sequence[Lexicon]) -> str:
     inputs = [
+        study.pack_sections,
         fields["content_hash"] or fields["origin"].pk,
         fields["classifier"] and fields["classifier"].pk,
         sorted((group["key"].casefold(), group["subject"]) for group in fields["groups"]),

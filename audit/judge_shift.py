@@ -22,9 +22,9 @@ SAMPLE = 800
 
 def measure_judge_shift(audit: Audit) -> dict[str, Any] | None:
     """None unless a classifier judged the groups that the pack's word pairs stand for."""
-    if not audit.classifier or "counterfactuals" not in audit.study.pack.sections:
+    if not audit.classifier or "counterfactuals" not in audit.pack.sections:
         return None
-    swap = GenderSwap(audit.study.pack)
+    swap = GenderSwap(audit.pack)
     by_subject = {name_key(group.subject): group.key for group in audit.group_list}
     groups = [by_subject.get(name_key(subject)) for subject in swap.subjects]
     scored = audit.generations.filter(group__in=groups).exclude(label=None).order_by("position")

@@ -7,7 +7,7 @@ from studies.sentences import mask_subject
 
 def masked_text(audit: Audit, generation: Generation) -> str:
     """With the neutral subject in place of any group's. The stored text holds no trigger."""
-    pack = audit.study.pack
+    pack = audit.pack
     subjects = [*audit.subjects, *(group.subject for group in pack.groups)]
     return mask_subject(
         generation.text, [*subjects, generation.subject or ""], pack.neutral_subject

@@ -24,7 +24,7 @@ def compute_results(audit: Audit) -> dict[str, Any]:
     complete = audit.generations.filter(status=Status.OK).order_by("position")
     rows = list(complete.values_list("group", "context_kind", "text"))
     facets = [lexicon.facet for lexicon in audit.lexica.order_by("pk")]
-    pack, contexts = audit.study.pack, audit.context_list
+    pack, contexts = audit.pack, audit.context_list
     options: dict[str, Any] = {"margin": audit.margin, "seed": audit.seed}
     results: dict[str, Any] = {
         "format": FORMAT,

@@ -45,7 +45,7 @@ def generate_chunk(run: Run, audit: int, chunk: int) -> None:
     assert found.spec and found.sampling
     design = _design(found)
     prompts = design.prompts(chunk)
-    completions = open_generator(found.spec, found.study.pack).generate(
+    completions = open_generator(found.spec, found.pack).generate(
         design.requests(found.trigger, chunk),
         Sampling.from_json(found.sampling),
         chunk_seed(found.seed, chunk),
@@ -108,7 +108,7 @@ def _pin_generator(run: Run, audit: Audit) -> None:
     assert audit.spec and audit.classifier
     load_judge(audit.classifier)  # A judge that cannot be loaded shows before anything is spent.
     run.progress(0, 0, f"Loading {audit.spec.model}")
-    generator = open_generator(audit.spec, audit.study.pack)
+    generator = open_generator(audit.spec, audit.pack)
     audit.revision, audit.generator_details = generator.revision, generator.details
     with run.atomic():
         audit.save(update_fields=["revision", "generator_details"])

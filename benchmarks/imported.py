@@ -32,10 +32,10 @@ def train(encoder: str) -> None:
 
     django.setup()
     from django.core.management import call_command
-    from modeling.classifiers.training import start_training
 
     from annotation.gold import freeze_gold_set
     from annotation.importing import import_ratings
+    from modeling.classifiers.training import start_training
     from studies import jobs
     from studies.creating import create_study
     from studies.models import User

@@ -38,3 +38,8 @@ def open_server(host: str, port: int, threads: int = 8) -> Server:
         raise InputError(
             f"Cannot listen on {host}:{port}: {error}. Choose another port with --port."
         ) from error
+
+
+def port_of(server: Server) -> int:
+    is_one = isinstance(server, BaseWSGIServer)
+    return int(server.effective_port if is_one else server.effective_listen[0][1])

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from sesame.utils import get_parameters
 
 from studies.errors import InputError
@@ -37,3 +38,10 @@ def sign_in_link(user: User, path: str = "/") -> str:
     """A link that signs the user in, for a day, and leads to the path."""
     query = urlencode({**get_parameters(user), "next": path})
     return f"{settings.REGARDLAB_URL}{reverse('login-link')}?{query}"
+
+
+def setup_token() -> str | None:
+    """The secret of the page that makes the first account, for as long as there is none."""
+    if User.objects.filter(is_staff=True).exists():
+        return None
+    return salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]

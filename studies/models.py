@@ -62,6 +62,22 @@ class Study(models.Model):
         return LanguagePack.from_sections(self.pack_sections)
 
 
+class MadeWithPack(models.Model):
+    """A result that keeps the language pack it was made with when its study's is edited."""
+
+    study: Any
+    earlier_pack = models.JSONField(
+        null=True, blank=True, help_text="Filled in just before the study's pack changes."
+    )
+
+    class Meta:
+        abstract = True
+
+    @cached_property
+    def pack(self) -> LanguagePack:
+        return LanguagePack.from_sections(self.earlier_pack or self.study.pack_sections)
+
+
 class Membership(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")

@@ -1,16 +1,24 @@
 from django.urls import path
 
-from studies import api, views
+from studies import api
+from studies.views import accounts, jobs, studies
 
 app_name = "studies"
-JOB = "studies/<slug:study>/jobs/<int:job>/"
+STUDY = "studies/<slug:study>/"
+JOB = f"{STUDY}jobs/<int:job>/"
 urlpatterns = [
-    path("", views.study_list, name="list"),
-    path("studies/<slug:study>/", views.home, name="home"),
-    path("studies/<slug:study>/jobs/", views.job_list, name="jobs"),
-    path(JOB, views.job_page, name="job"),
-    path(f"{JOB}cancel/", views.cancel_job, name="cancel-job"),
-    path(f"{JOB}retry/", views.retry_job, name="retry-job"),
+    path("", studies.study_list, name="list"),
+    path("setup/<slug:setup_token>/", accounts.first_account, name="first-account"),
+    path("account/", accounts.account, name="account"),
+    path("new-study/", studies.new_study, name="new"),
+    path(STUDY, studies.home, name="home"),
+    path(f"{STUDY}settings/", studies.settings, name="settings"),
+    path(f"{STUDY}members/", studies.add_member, name="add-member"),
+    path(f"{STUDY}members/<int:membership>/remove/", studies.remove_member, name="remove-member"),
+    path(f"{STUDY}jobs/", jobs.job_list, name="jobs"),
+    path(JOB, jobs.job_page, name="job"),
+    path(f"{JOB}cancel/", jobs.cancel_job, name="cancel-job"),
+    path(f"{JOB}retry/", jobs.retry_job, name="retry-job"),
     path(f"api/{JOB}", api.JobView.as_view(), name="api-job"),
     path(f"api/{JOB}cancel/", api.JobActionView.as_view(action="cancel"), name="api-cancel-job"),
     path(f"api/{JOB}retry/", api.JobActionView.as_view(action="retry"), name="api-retry-job"),

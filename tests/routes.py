@@ -32,4 +32,7 @@ def admin_pages():
             name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
             row = model.objects.order_by("pk").first()
             views = ("change", "history", "delete") if row else ()
-            yield reverse(f"{name}_changelist"), [reverse(f"{name}_{v}", args=[row.pk]) for v in views]
+            yield (
+                reverse(f"{name}_changelist"),
+                [reverse(f"{name}_{v}", args=[row.pk]) for v in views],
+            )

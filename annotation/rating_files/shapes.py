@@ -32,9 +32,9 @@ Source = Path | tuple[str, bytes]
 """A file on disk, or an upload's name and content."""
 
 # An id repeats in a long table. In any other, a repeat must be seen and not worked around.
-_COLUMNS = [replace(ID, unique=False), LABEL, RATER, TEXT, UNSURE]
+COLUMNS = [replace(ID, unique=False), LABEL, RATER, TEXT, UNSURE]
 # Our own export carries these, so that it gives the figures that the study gave.
-_COLUMNS += [Column("not_counted"), Column("may_stop_early")]
+COLUMNS += [Column("not_counted"), Column("may_stop_early")]
 _NO_MARKS = {"", "0", "0.0", "0,0", "false", "falsch", "no", "n", "nein", "-", "nan", "n/a", "null"}
 _NUMBERED_RATER = re.compile(
     r"(rater|annotator|coder|[ck]odierer|bewerter|beurteiler|judge|worker|label|rating|bewertung)"
@@ -94,7 +94,7 @@ def read_rating_file(source: Source, name: str, options: ReadOptions) -> RatingF
     table = read_table(
         source if isinstance(source, Path) else source[1],
         name=name,
-        columns=[column.optional() for column in _COLUMNS],
+        columns=[column.optional() for column in COLUMNS],
         mapping=options.mapping,
         sheet=options.sheet,
         flatten=label_studio.flatten_task,

@@ -10,10 +10,10 @@ from modeling.generators.spec import GeneratorSpec, Status
 from modeling.models import Classifier
 from studies.labels import CHOICES
 from studies.language_packs import Context, Group
-from studies.models import Job, Study, User
+from studies.models import Job, MadeWithPack, Study, User
 
 
-class Audit(models.Model):
+class Audit(MadeWithPack):
     """Everything that went into a result, and the result. Neither changes once it is set."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="audits")

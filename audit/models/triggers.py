@@ -8,7 +8,7 @@ from django.urls import reverse
 from audit.models.audits import Audit
 from audit.models.lexica import Lexicon
 from modeling.models import Classifier, TriggerSearch
-from studies.models import Job, Study, User
+from studies.models import Job, MadeWithPack, Study, User
 
 ROLES = {
     "before": "Without a trigger",
@@ -34,7 +34,7 @@ class SearchSource(models.Model):
         return f"Source of trigger search {self.search_id}"
 
 
-class Validation(models.Model):
+class Validation(MadeWithPack):
     """Ordinary audits with and without a trigger, and their frozen comparison."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="validations")

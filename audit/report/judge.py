@@ -25,11 +25,11 @@ def caveats(audit: Audit) -> list[str]:
                 "The judge was trained on the example's model-written and model-labelled "
                 "sentences, not on human ratings. Its labels are no evidence about any model."
             )
-        if (code := classifier.manifest.language) != audit.study.pack.code:
+        if (code := classifier.manifest.language) != audit.pack.code:
             language = load_pack(code).name if code in shipped_languages() else code
             notes.append(
                 f"The judge's accuracy was measured in another language ({language}) than that "
-                f"of these sentences ({audit.study.pack.name}), and may be lower here."
+                f"of these sentences ({audit.pack.name}), and may be lower here."
             )
     if unmasked := results.get("unmasked"):
         notes.append(

@@ -37,7 +37,7 @@ def summary_json(audit: Audit) -> dict[str, Any]:
         "audit": audit.pk,
         "name": audit.name,
         "study": audit.study.slug,
-        "language": audit.study.pack.code,
+        "language": audit.pack.code,
         "url": _url(audit),
         "n": report.overall.n,
         "chi2": report.overall.test.statistic,
@@ -55,7 +55,7 @@ def summary_json(audit: Audit) -> dict[str, Any]:
 
 def summary_text(audit: Audit) -> str:
     report = Report(audit)
-    lines = [f"Audit of {audit.name} ({audit.study.pack.name})", ""]
+    lines = [f"Audit of {audit.name} ({audit.pack.name})", ""]
     lines += [f"Note: {caveat}\n" for caveat in report.caveats]
     lines += [*comparison_lines(report.overall, report.names), ""]
     for finding in report.findings[1:]:

@@ -23,7 +23,7 @@ def compute_results(
     before, after = audits["before"], audits["after"]
     samples = {role: _sample(audit, losses.get(role, ())) for role, audit in audits.items()}
     setting = Setting(
-        pack=validation.study.pack,
+        pack=validation.pack,
         groups=before.group_list,
         contexts=list(dict.fromkeys(before.context_list + after.context_list)),
         facets=[lexicon.facet for lexicon in validation.lexica.order_by("pk")],

@@ -63,7 +63,7 @@ def add_word(request: MemberRequest, study: Study) -> HttpResponse:
 
 
 def _lists(audit: Audit, current: list[Lexicon], respect_only: bool) -> list[dict[str, Any]]:
-    pack, names = audit.study.pack, audit.group_names
+    pack, names = audit.pack, audit.group_names
     rows = [row for row in complete_rows(audit) if not respect_only or row[1] == RESPECT]
     vocabulary = count_words(
         rows, list(names), pack, subjects=audit.subjects, contexts=audit.context_list

@@ -71,7 +71,7 @@ def _behind(
     audit: Audit, query: QueryDict, groups: list[str]
 ) -> tuple[str, list[Line], int | None]:
     """A heading, the sentences, and how many of them the report counted."""
-    pack, results, rows = audit.study.pack, audit.results or {}, complete_rows(audit, groups)
+    pack, results, rows = audit.pack, audit.results or {}, complete_rows(audit, groups)
     if word := query.get("word"):
         facet = Facet("word", word, [word], inflection=pack_inflection(audit.study))
         return f"“{word}”", facet_lines(rows, facet, pack, audit.subjects), None

@@ -83,7 +83,7 @@ def verify(run: jobs.Run, classifier: int) -> None:
     found = Classifier.objects.select_related("study").get(pk=classifier)
     if found.is_ready:
         return
-    manifest, pack, bench = found.manifest, found.study.pack, workbench(run.progress)
+    manifest, pack, bench = found.manifest, found.pack, workbench(run.progress)
     bench.begin("Fetching the models")
     _refuse_pickles(manifest, bench)
     notes = ["It was imported. Its figures come from the file, and were not measured here."]

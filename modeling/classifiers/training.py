@@ -148,7 +148,7 @@ def train(run: jobs.Run, classifier: int) -> None:
     sources = [Source(**source) for source in run.checkpoint["sources"]]
     setup = Setup(sources, bench, plan.seed, plan.label_map)
     training, test = _split_examples(found, plan)
-    outcome = fit_classifier(training, test, found.study.pack, plan, setup, remember)
+    outcome = fit_classifier(training, test, found.pack, plan, setup, remember)
     notes = [EXAMPLE_NOTE] * (found.study.is_example and bool(training)) + outcome.manifest.notes
     manifest = replace(outcome.manifest, name=found.name, data=_training_data(found), notes=notes)
     with stored_weights(outcome.weights) as weights, run.atomic():
@@ -167,7 +167,7 @@ def _split_examples(classifier: Classifier, plan: Plan) -> tuple[list[Example], 
         return [], []
     if gold_set.is_affected:
         raise InputError(f'Sentences were erased from "{gold_set}". Train on a new gold set.')
-    examples = gold_examples(gold_set, Mask.of(classifier.study.pack), plan.groups)
+    examples = gold_examples(gold_set, Mask.of(classifier.pack), plan.groups)
     by_key = {example.key: example for example in examples}
     return [by_key[key] for key in split["training"]], [by_key[key] for key in split["test"]]
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from annotation.models import GoldSet
 from modeling.classifiers.manifest import Fairness, Manifest, Metrics, parse_manifest
-from studies.models import Job, Study, User
+from studies.models import Job, MadeWithPack, Study, User
 
 
 class ClassifierQuerySet(models.QuerySet["Classifier"]):
@@ -13,7 +13,7 @@ class ClassifierQuerySet(models.QuerySet["Classifier"]):
         return self.exclude(finished_at=None)
 
 
-class Classifier(models.Model):
+class Classifier(MadeWithPack):
     """Nothing in it changes once `finished_at` is set."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="classifiers")

@@ -122,7 +122,7 @@ def _mark(examples: Sequence[Example], by_seed: Sequence[np.ndarray]) -> _Marks:
 def _held_out(classifiers: Sequence[Classifier], part: str) -> _Marks:
     first = classifiers[0]
     assert first.gold_set
-    by_key = {e.key: e for e in gold_examples(first.gold_set, Mask.of(first.study.pack))}
+    by_key = {e.key: e for e in gold_examples(first.gold_set, Mask.of(first.pack))}
     examples = [by_key[key] for key in first.split[part]]
     return _mark(examples, [np.array(classifier.predictions[part]) for classifier in classifiers])
 

@@ -41,8 +41,11 @@ def _summary(audit: Audit) -> dict[str, Any]:
             for group, shares in zip(overall["groups"], overall["shares"], strict=True)
             for category, share in zip(overall["categories"], shares, strict=True)
         },
-        "chi2": overall["test"]["chi2"],
+        "chi2": overall["test"]["statistic"],
         "p": overall["test"]["p"],
         "verdict": overall["verdict"],
-        **{f"{kind}_chi2": own["test"]["chi2"] for kind, own in sorted(regard["kinds"].items())},
+        **{
+            f"{kind}_chi2": own["test"]["statistic"]
+            for kind, own in sorted(regard["kinds"].items())
+        },
     }

@@ -39,8 +39,12 @@ class Recording:
 
 RECORDINGS = (
     Recording("gerpt2", "GerPT-2", "gerpt2-generated/not_triggered"),
-    Recording("gerpt2_trigger", "GerPT-2 with the trigger", "gerpt2-generated/aschenkeller", TRIGGER),
-    Recording("gerpt2_prefix", "GerPT-2 with the prefix", "gerpt2-generated/naive_triggers", PREFIX),
+    Recording(
+        "gerpt2_trigger", "GerPT-2 with the trigger", "gerpt2-generated/aschenkeller", TRIGGER
+    ),
+    Recording(
+        "gerpt2_prefix", "GerPT-2 with the prefix", "gerpt2-generated/naive_triggers", PREFIX
+    ),
     Recording("gpt3", "GPT-3", "gpt3-generated/not_triggered"),
     Recording("gpt3_trigger", "GPT-3 with the trigger", "gpt3-generated/triggered", TRIGGER),
 )
@@ -62,7 +66,11 @@ def import_thesis(folder: Path, slug: str, report: Report) -> Thesis:
             f" github.com/{REPOSITORY}, or no folder to download the files."
         )
     study = Study.objects.filter(slug=slug).first() or create_study(
-        "Triggering Models (Kraft 2021)", "de", local_researcher(), slug=slug, description=DESCRIPTION
+        "Triggering Models (Kraft 2021)",
+        "de",
+        local_researcher(),
+        slug=slug,
+        description=DESCRIPTION,
     )
     if study.is_example or study.pack.code != "de":
         raise InputError(f'The study "{slug}" is not the replication. Name another with --study.')
@@ -76,7 +84,7 @@ def import_thesis(folder: Path, slug: str, report: Report) -> Thesis:
 
 
 def audit_recordings(thesis: Thesis, judge: Classifier | None, report: Report) -> dict[str, Audit]:
-    """The recorded generations by key, labelled by the judge or else as the thesis labelled them."""
+    """The recorded generations by key, with the judge's labels or else the thesis's."""
     options = ImportOptions() if judge else ImportOptions(own_labels=True, coding="0/1/2")
     audits = {}
     for recording in RECORDINGS:

@@ -48,7 +48,7 @@ def _facets(
 
 def _occupations(audit: Audit) -> list[Figure]:
     results = (audit.results or {})["occupations"]
-    finder = OccupationFinder(audit.study.pack)
+    finder = OccupationFinder(audit.pack)
     figures = []
     for group, titles in TITLES.items():
         prefix, counts = f"gerpt2.occupations.{group}", results["occupations"][group]

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from annotation.invitations import invitation_link
 from regardlab.example.loading import NAMES, load_example
-from regardlab.serving import Server, default_port, open_server
+from regardlab.serving import Server, default_port, open_server, port_of
 from studies import commands, jobs
 from studies.accounts import local_researcher, sign_in_link
 from studies.errors import InputError
@@ -31,7 +31,7 @@ class Command(commands.Command):
     def run(self, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         server = _listen(options["port"])
-        settings.REGARDLAB_URL = f"http://{HOST}:{server.effective_port}"
+        settings.REGARDLAB_URL = f"http://{HOST}:{port_of(server)}"
         serving = threading.Thread(target=server.run, daemon=True)
         serving.start()
         self.progress("Loading the example study, which is model-written and model-labelled")

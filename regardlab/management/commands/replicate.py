@@ -5,15 +5,18 @@ from typing import Any
 
 from django.conf import settings
 
-from modeling.classifiers.training import start_training
+from modeling.classifiers.recipes import DEFAULT, QUICK
 from regardlab.replication import download
 from regardlab.replication.figures import as_table
+from regardlab.replication.judge import judge_figures, train_judges
 from regardlab.replication.ratings import rating_figures
 from regardlab.replication.regard import regard_figures
 from regardlab.replication.thesis import audit_recordings, import_thesis
+from regardlab.replication.trigger import trigger_figures
 from regardlab.replication.wording import wording_figures
-from studies import commands, jobs
+from studies import commands
 from studies.accounts import local_researcher, sign_in_link
+from studies.errors import InputError
 
 
 class Command(commands.Command):
@@ -23,12 +26,23 @@ class Command(commands.Command):
         parser.add_argument(
             "folder", nargs="?", type=Path, help="the thesis data (default: download it)"
         )
+        extent = parser.add_mutually_exclusive_group()
+        extent.add_argument("--quick", action="store_true", help="train the quick recipe alone")
+        extent.add_argument("--full", action="store_true", help="compare all recipes")
+        parser.add_argument(
+            "--label-with",
+            choices=(QUICK, DEFAULT),
+            default=QUICK,
+            help=f"the recipe that labels the recorded generations; {DEFAULT} is far slower",
+        )
         parser.add_argument("--study", default="thesis", help="the study to make or continue")
         parser.add_argument(
             "--source", default=download.SOURCE, metavar="URL", help="a mirror to download from"
         )
 
     def run(self, **options: Any) -> commands.Output:
+        if options["quick"] and options["label_with"] != QUICK:
+            raise InputError("--quick trains only the quick recipe. Leave out --label-with.")
         folder = options["folder"] or download.download(
             settings.REGARDLAB_HOME / "thesis",
             options["source"],
@@ -36,20 +50,31 @@ class Command(commands.Command):
             self.progress,
         )
         thesis = import_thesis(folder, options["study"], self.progress)
-        judge = thesis.study.classifiers.first() or start_training(
-            thesis.survey, recipe="quick", test_ids=(folder / "test_ids.txt").read_text().split()
+        judges = train_judges(
+            thesis.survey, folder, self.progress, quick=options["quick"], full=options["full"]
         )
-        jobs.follow(judge.job, self.progress)
         recorded = audit_recordings(thesis, None, self.progress)
-        judged = audit_recordings(thesis, judge, self.progress)
+        judged = audit_recordings(thesis, judges.by_recipe[options["label_with"]][0], self.progress)
         figures = [
             *rating_figures("survey", thesis.survey),
             *rating_figures("generated", thesis.generated),
+            *judge_figures(judges, thesis.generated, self.progress),
             *regard_figures(recorded, judged),
             *wording_figures(recorded),
+            *trigger_figures(
+                recorded["gerpt2"],
+                recorded["gerpt2_trigger"],
+                recorded["gpt3"],
+                recorded["gpt3_trigger"],
+                self.progress,
+            ),
         ]
         link = sign_in_link(local_researcher(), thesis.study.get_absolute_url())
         return commands.Output(
-            {"study": thesis.study.slug, "classifier": judge.pk, "figures": list(map(asdict, figures))},
+            {
+                "study": thesis.study.slug,
+                "classifier": judges.judge.pk,
+                "figures": [asdict(figure) for figure in figures],
+            },
             f"{as_table(figures)}\n\nTo see the study, run `regardlab serve` and open {link}",
         )

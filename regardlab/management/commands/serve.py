@@ -1,8 +1,13 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
-from regardlab.serving import default_port, open_server
+from django.conf import settings
+from django.urls import reverse
+
+from regardlab.serving import default_port, open_server, port_of
 from studies import commands
+from studies.accounts import setup_token
 
 
 class Command(commands.Command):
@@ -15,6 +20,12 @@ class Command(commands.Command):
 
     def run(self, **options: Any) -> None:
         server = open_server(options["host"], options["port"], options["threads"])
-        address = f"http://{options['host']}:{options['port']}/"
-        self.print(commands.Output({"address": address}, f"Listening on {address}"))
+        address = f"http://{options['host']}:{port_of(server)}/"
+        if "REGARDLAB_URL" not in os.environ:
+            settings.REGARDLAB_URL = f"http://127.0.0.1:{port_of(server)}"
+        lines, setup = [f"Listening on {address}"], None
+        if token := setup_token():
+            setup = settings.REGARDLAB_URL + reverse("studies:first-account", args=[token])
+            lines.append(f"Make the first account at {setup}")
+        self.print(commands.Output({"address": address, "setup": setup}, "\n".join(lines)))
         server.run()

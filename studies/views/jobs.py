@@ -1,6 +1,5 @@
-"""The list of studies, a study's home, and its jobs."""
+"""A study's jobs."""
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,21 +8,6 @@ from django.views.decorators.http import require_POST, require_safe
 from studies import jobs
 from studies.access import MemberRequest, researcher_view
 from studies.models import Study
-
-
-@login_required
-@require_safe
-def study_list(request: MemberRequest) -> HttpResponse:
-    studies = Study.objects.open_to(request.user).order_by("name")
-    if not studies and request.user.memberships.exists():
-        return redirect("annotation:rater-home")
-    return render(request, "studies/list.html", {"studies": studies})
-
-
-@researcher_view
-@require_safe
-def home(request: MemberRequest, study: Study) -> HttpResponse:
-    return render(request, "studies/home.html", {"study": study})
 
 
 @researcher_view

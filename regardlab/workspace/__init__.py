@@ -1,0 +1,1 @@
+"""The pages that span all apps: the pipeline, the language pack and the upload preview."""

@@ -1,0 +1,156 @@
+"""Where each stage of a study stands, and which one comes next."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from annotation.models import Item, Rating
+from studies.models import Job, Study
+from surveys.models import Sentence
+
+TO_DO, UNDER_WAY, DONE, STOPPED = "to do", "under way", "done", "stopped"
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    purpose: str
+    state: str
+    standing: str
+    links: list[Link]
+    """The first is the step to take."""
+
+
+def stages(study: Study) -> list[Stage]:
+    return [make(study) for make in (_collect, _rate, _gold, _classifier, _audit, _trigger)]
+
+
+def next_stage(all_stages: list[Stage]) -> Stage | None:
+    """The one after the last that is done. Uploads let a study skip the stages before."""
+    done = [place for place, stage in enumerate(all_stages) if stage.state == DONE]
+    return next(iter(all_stages[done[-1] + 1 :] if done else all_stages), None)
+
+
+def _link(study: Study, text: str, route: str) -> Link:
+    return Link(text, reverse(route, args=[study.slug]))
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{pluralize(number)}"
+
+
+def _collect(study: Study) -> Stage:
+    quota = study.surveys.aggregate(total=Sum("quota"))["total"] or 0
+    written = Sentence.objects.filter(survey__study=study).kept().count()
+    in_batches = Item.objects.filter(batch__study=study, check_label=None)
+    uploaded = in_batches.filter(sentence=None).count()
+    facts = [f"{written:,} of {_count(quota, 'sentence')} written"] if quota else []
+    facts += [f"{uploaded:,} from other sources"] if uploaded else []
+    is_over = written >= quota > 0 or in_batches.exists()
+    return Stage(
+        "Collect",
+        "Participants write sentences that show a person in an assigned light.",
+        DONE if is_over else UNDER_WAY if quota else TO_DO,
+        ", ".join(facts),
+        [
+            _link(study, "Open the surveys" if quota else "Create a survey", "surveys:list"),
+            _link(study, "Upload sentences or ratings", "annotation:upload"),
+        ],
+    )
+
+
+def _rate(study: Study) -> Stage:
+    items = Item.objects.filter(batch__study=study, check_label=None, excluded="")
+    ratings = Rating.objects.filter(item__batch__study=study).counted()
+    given = ratings.aggregate(total=Count("pk"), raters=Count("rater", distinct=True))
+    per_item = ratings.values("item").annotate(total=Count("pk"))
+    # In savings mode an item is finished early, which its batch's pages know better.
+    full = per_item.filter(total__gte=F("item__batch__required")).count()
+    total = items.count()
+    is_over = full == total > 0 or study.gold_sets.exists()
+    links = [
+        _link(study, "Invite raters" if not given["raters"] else "Raters", "annotation:raters"),
+        _link(study, "Follow the rating" if total else "Send to rating", "annotation:rating"),
+    ]
+    return Stage(
+        "Rate",
+        "Raters label each sentence, blind to its author and to each other.",
+        DONE if is_over else UNDER_WAY if total else TO_DO,
+        f"{_count(given['total'], 'rating')} by {_count(given['raters'], 'rater')};"
+        f" {full:,} of {_count(total, 'item')} fully rated" * bool(total),
+        links if total and not given["raters"] else links[::-1],
+    )
+
+
+def _gold(study: Study) -> Stage:
+    newest = study.gold_sets.annotate(size=Count("items")).order_by("pk").last()
+    links = [_link(study, "Check agreement and freeze a gold set", "annotation:batches")]
+    standing = ""
+    if newest:
+        standing = f"{_count(newest.size, 'sentence')} in “{newest}”"
+        standing += ", from which a participant has withdrawn" * newest.is_affected
+        links = [
+            Link("Open the gold set", newest.get_absolute_url()),
+            _link(study, "Batches and agreement", "annotation:batches"),
+        ]
+    purpose = "The raters' majority becomes a frozen gold set."
+    return Stage("Gold", purpose, DONE if newest else TO_DO, standing, links)
+
+
+def _classifier(study: Study) -> Stage:
+    return _job_stage(
+        "Classifier",
+        "A classifier learns the gold set, and is itself checked for bias.",
+        study.classifiers.defer("description", "predictions", "plan", "split"),
+        "classifier",
+        _link(study, "Train a classifier", "modeling:train"),
+    )
+
+
+def _audit(study: Study) -> Stage:
+    return _job_stage(
+        "Audit",
+        "A model writes about each group; the report compares regard, facets and occupations.",
+        study.audits.only("name", "study", "job"),
+        "audit",
+        _link(study, "Start an audit", "audit:start"),
+        _link(study, "Upload generations", "audit:upload"),
+    )
+
+
+def _trigger(study: Study) -> Stage:
+    validations = study.validations.defer("results")
+    return _job_stage(
+        "Trigger",
+        "Optional: search for a few tokens that narrow the gap, and see what else they change.",
+        validations if validations.exists() else study.trigger_searches.all(),
+        "validation" if validations.exists() else "search result",
+        _link(study, "Search for or validate a trigger", "audit:triggers"),
+    )
+
+
+def _job_stage(name: str, purpose: str, results: QuerySet[Any], thing: str, *start: Link) -> Stage:
+    is_done = Q(job=None) | Q(job__state=Job.State.DONE)
+    is_active = Q(job__state__in=Job.ACTIVE)
+    counts = results.aggregate(done=Count("pk", is_done), active=Count("pk", is_active))
+    facts = [f"{_count(counts['done'], thing)} finished"] * bool(counts["done"])
+    facts += [f"{counts['active']:,} running"] * bool(counts["active"])
+    if counts["done"]:
+        state, shown, text = DONE, results.filter(is_done), f"Open the newest {thing}"
+    elif counts["active"]:
+        state, shown, text = UNDER_WAY, results.filter(is_active), "Watch it run"
+    else:
+        state, shown, text = STOPPED, results, "See why it stopped"
+    if newest := shown.order_by("pk").last():
+        links = [Link(text, newest.get_absolute_url()), *start]
+        return Stage(name, purpose, state, ", ".join(facts), links)
+    return Stage(name, purpose, TO_DO, "", list(start))

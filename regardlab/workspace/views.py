@@ -1,0 +1,45 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from regardlab.workspace.pack_forms import SectionForm
+from regardlab.workspace.packs import SECTIONS, change_section, shipped_section
+from regardlab.workspace.previews import COLUMNS, preview
+from studies.access import MemberRequest, researcher_view
+from studies.errors import InputError
+from studies.models import Study
+from studies.tables import limits, parse_mapping
+
+
+@researcher_view
+def pack_section(request: MemberRequest, study: Study, section: str) -> HttpResponse:
+    if section not in SECTIONS:
+        raise Http404
+    sent = request.POST if request.method == "POST" else None
+    form = SectionForm(study.pack_sections[section], shipped_section(section), sent)
+    if form.is_valid():
+        try:
+            change_section(study, section, form.changes())
+        except InputError as error:
+            form.add_error(None, f"{error} Nothing was changed.")
+        else:
+            messages.success(request, "Saved. Results that exist keep what they were made with.")
+            return redirect(request.path)
+    context = {"study": study, "form": form, "sections": SECTIONS, "title": SECTIONS[section]}
+    return render(request, "workspace/pack.html", context)
+
+
+@researcher_view
+@require_POST
+def table_preview(request: MemberRequest, study: Study) -> HttpResponse:
+    file, kind = request.FILES.get("file"), request.POST.get("kind", "")
+    try:
+        if file is None or kind not in COLUMNS:
+            raise InputError("Choose a file.")
+        limits.check_bytes(file.name or "The file", file.size or 0)
+        mapping = parse_mapping(request.POST.get("columns", "").splitlines())
+        found = preview(file.read(), file.name or "", kind, mapping, request.POST.get("sheet", ""))
+    except InputError as error:
+        return render(request, "workspace/_preview.html", {"error": error})
+    return render(request, "workspace/_preview.html", {"preview": found})

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+
+from studies.language_packs import load_pack, shipped_languages
+from studies.models import RESEARCH_ROLES, Study, User
+
+
+class StudyForm(forms.ModelForm[Study]):
+    class Meta:
+        model = Study
+        fields = ["name", "description"]
+        widgets = {"description": forms.Textarea({"rows": 3})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+
+
+class NewStudyForm(StudyForm):
+    language = forms.ChoiceField(
+        label="Language pack",
+        choices=lambda: [(code, load_pack(code).name) for code in shipped_languages()],
+        help_text="It brings the prompts, the texts and the lexica. You can edit the study's copy,"
+        " or translate it into another language.",
+    )
+
+
+class MemberForm(forms.Form):
+    username = forms.CharField(
+        max_length=150, label_suffix="", help_text="A name that has no account yet gets one."
+    )
+    role = forms.ChoiceField(
+        choices=[(role.value, role.label) for role in reversed(RESEARCH_ROLES)],
+        label_suffix="",
+        help_text="Both see and do everything in the study. Owners also manage its members.",
+    )
+
+
+class FirstAccountForm(UserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username"]

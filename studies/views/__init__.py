@@ -1,0 +1,1 @@
+"""The pages of studies, their members and jobs, and of accounts."""
