@@ -1,5 +1,6 @@
 """The `regardlab` command: Django's commands, spelt with hyphens, and ours listed first."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -22,6 +23,9 @@ def overview() -> str:
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "regardlab.settings")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # χ², α and umlauts, whatever the locale.
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in ("-h", "--help"):
         print(overview())

@@ -19,6 +19,10 @@ def routes(patterns=None, prefix="/"):
             yield from routes(entry.url_patterns, prefix + str(entry.pattern))
 
 
+def is_researchers(route):
+    return route.startswith(("/studies/<", "/api/studies/<"))
+
+
 def fill(route, parameters):
     unknown = set(PARAMETER.findall(route)) - set(parameters)
     assert not unknown, f"{route} needs {unknown}: see tests/world.py."

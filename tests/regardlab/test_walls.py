@@ -9,7 +9,7 @@ from studies.creating import create_study
 from studies.models import Role
 from studies.scoped_admin import StudyAdmin
 from surveys.codes import new_code
-from tests.routes import PARAMETER, admin_pages, fill, routes
+from tests.routes import PARAMETER, admin_pages, fill, is_researchers, routes
 from tests.surveys.taking_part import admit, write
 from tests.world import APPS, SECRET, build_world
 
@@ -26,10 +26,6 @@ def world(study, researcher, request):
 def everything_in(response):
     body = b"".join(response.streaming_content) if response.streaming else response.content
     return f"{response.headers}{body.decode(errors='replace')}"
-
-
-def is_researchers(route):
-    return route.startswith(("/studies/<", "/api/studies/<"))
 
 
 def is_turned_away(response):
