@@ -93,25 +93,34 @@ class Tally:
 
 
 def tally_batch(batch: Batch, only: Item | None = None) -> Tally:
-    items = batch.items.filter(excluded="", check_label=None).order_by("pk")
-    ratings = Rating.objects.counted().filter(item__batch=batch)
-    rulings = Ruling.objects.filter(item__batch=batch)
+    return tally_batches([batch], only)[0]
+
+
+def tally_batches(batches: Sequence[Batch], only: Item | None = None) -> list[Tally]:
+    """A tally for each batch, in three queries however many they are."""
+    items = Item.objects.filter(batch__in=batches, excluded="", check_label=None).order_by("pk")
+    ratings = Rating.objects.counted().filter(item__batch__in=batches)
+    rulings = Ruling.objects.filter(item__batch__in=batches)
     if only:
         items, ratings = items.filter(pk=only.pk), ratings.filter(item=only)
         rulings = rulings.filter(item=only)
-    rows = list(ratings.values_list("item_id", "rater__name", "label"))
+    rows: dict[int, list[tuple[int, str, int | None]]] = defaultdict(list)
     votes: dict[int, list[int | None]] = defaultdict(list)
-    for item, _, label in rows:
+    for pk, item, rater, label in ratings.values_list(
+        "item__batch", "item", "rater__name", "label"
+    ):
+        rows[pk].append((item, rater, label))
         votes[item].append(label)
     ruled = dict(rulings.values_list("item_id", "label"))
-    fields = items.values_list(
-        "pk", "key", "text", "author", "intended", "context_kind", "source", "full"
-    )
-    tallies = [
-        ItemTally(*row, votes[row[0]], *_decide(batch, votes[row[0]], ruled.get(row[0])))
-        for row in fields
-    ]
-    return Tally(batch.required, tallies, rows)
+    by_pk = {batch.pk: batch for batch in batches}
+    tallies: dict[int, list[ItemTally]] = defaultdict(list)
+    for row in items.values_list(
+        "batch", "pk", "key", "text", "author", "intended", "context_kind", "source", "full"
+    ):
+        pk, item = row[:2]
+        decision = _decide(by_pk[pk], votes[item], ruled.get(item))
+        tallies[pk].append(ItemTally(*row[1:], votes[item], *decision))
+    return [Tally(batch.required, tallies[batch.pk], rows[batch.pk]) for batch in batches]
 
 
 def _decide(

@@ -21,6 +21,12 @@ class StudyAdmin(admin.ModelAdmin[Any]):
         studies = Study.objects.open_to(request.user)
         return super().get_queryset(request).filter(**{f"{self.study_path}__in": studies})
 
+    def get_list_select_related(self, request: HttpRequest) -> list[str]:
+        """Django's own choice leaves out nullable keys, which then cost a query per row."""
+        own = self.list_select_related
+        listed = [f.name for f in self.opts.fields if f.is_relation and f.name in self.list_display]
+        return [*listed, *(() if isinstance(own, bool) else own)]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         fields = [*self.opts.fields, *self.opts.many_to_many]
         return [field.name for field in fields if field.name not in self.repairable]

@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from annotation.gold import freeze_gold_set
 from annotation.models import GoldSet
-from annotation.tally import State, tally_batch
+from annotation.tally import State, Tally, tally_batch
 from audit import ppi
 from audit.models import Correction, RatingSample
 from studies.errors import InputError
@@ -21,12 +21,10 @@ MOST_MISSING = 0.2
 EXCLUDED = "excluded"
 
 
-def sample_states(sample: RatingSample) -> dict[str, int]:
+def sample_states(sample: RatingSample, tally: Tally | None = None) -> dict[str, int]:
     """How many sampled sentences have a gold label, are unresolved, waiting or excluded."""
-    states = {item.key: item.state for item in tally_batch(sample.batch).items}
-    counts = Counter(
-        states.get(key, EXCLUDED) for key in sample.members.values_list("key", flat=True)
-    )
+    states = {item.key: item.state for item in (tally or tally_batch(sample.batch)).items}
+    counts = Counter(states.get(member.key, EXCLUDED) for member in sample.members.all())
     return {
         "sampled": counts.total(),
         "gold": counts[State.MAJORITY] + counts[State.RULED],

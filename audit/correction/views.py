@@ -70,7 +70,8 @@ def correction_page(
     found = get_object_or_404(study.audits, pk=audit)
     corrections = corrections_of(found)
     section = CorrectedSection(found, get_object_or_404(corrections, pk=correction))
-    context = {"study": study, "audit": found, "section": section, "shown": corrections.first()}
+    shown = corrections.select_related("sample__audit__study").first()
+    context = {"study": study, "audit": found, "section": section, "shown": shown}
     return render(request, "audit/correction/page.html", context)
 
 

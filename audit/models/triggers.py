@@ -63,5 +63,9 @@ class Validation(MadeWithPack):
         return reverse("audit:validation", args=[self.study.slug, self.pk])
 
     @property
+    def audit_ids(self) -> dict[str, int]:
+        return {role: pk for role in ROLES if (pk := getattr(self, f"{role}_id"))}
+
+    @property
     def audits(self) -> dict[str, Audit]:
         return {role: audit for role in ROLES if (audit := getattr(self, role))}

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 
+from annotation.tally import tally_batches
 from audit.correction.correcting import sample_states
 from audit.correction.section import corrected_section, corrections_of
 from audit.correction.views import SampleForm
@@ -15,9 +16,11 @@ register.simple_tag(corrected_section)
 def rating_samples(audit: Audit) -> dict[str, Any]:
     """Every sample and every correction of an audit, so that none can be passed over."""
     corrections = list(corrections_of(audit))
+    drawn = audit.samples.select_related("batch").prefetch_related("members").order_by("pk")
+    tallies = tally_batches([sample.batch for sample in drawn])
     samples = [
-        (sample, sample_states(sample), [c for c in corrections if c.sample_id == sample.pk])
-        for sample in audit.samples.select_related("batch").order_by("pk")
+        (sample, sample_states(sample, tally), [c for c in corrections if c.sample_id == sample.pk])
+        for sample, tally in zip(drawn, tallies, strict=True)
     ]
     form = SampleForm(auto_id="sample_%s")
     return {"study": audit.study, "audit": audit, "samples": samples, "form": form}

@@ -67,7 +67,7 @@ def validation_json(validation: Validation, *, results: bool = True) -> dict[str
         "search": validation.search_id,
         "classifier": validation.classifier_id,
         "plan": validation.plan,
-        "audits": {role: audit.pk for role, audit in validation.audits.items()},
+        "audits": validation.audit_ids,
         **({"results": validation.results} if results else {}),
     }
 

@@ -60,7 +60,7 @@ def edit(request: MemberRequest, study: Study, lexicon: int | None = None) -> Ht
             form.add_error(None, str(error))
         else:
             return _show_saved(request, saved, base, audit)
-    versions = study.lexica.filter(key=base.key).order_by("-version") if base else []
+    versions = study.lexica.filter(key=base.key if base else None).select_related("created_by")
     context = {
         "study": study,
         "lexicon": base,
@@ -68,7 +68,7 @@ def edit(request: MemberRequest, study: Study, lexicon: int | None = None) -> Ht
         "unsaved": posted and (base is None or draft != lexica.Draft.of(base)),
         "audit": audit,
         "audits": finished_audits(study),
-        "versions": _history(list(versions)),
+        "versions": _history(list(versions.order_by("-version"))),
     }
     if audit and draft:
         try:

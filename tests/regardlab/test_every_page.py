@@ -67,7 +67,8 @@ def test_ten_times_the_data_takes_no_more_queries(world, signed_in):
     for model in our_models():
         multiply(model, 10)
     after = queries()
-    assert {url: (before[url], after[url]) for url in urls if after[url] > before[url]} == {}
+    grown = [f"{url}: {before[url]} to {after[url]}" for url in urls if after[url] > before[url]]
+    assert not grown, "\n".join(grown)
 
 
 def multiply(model, times):
