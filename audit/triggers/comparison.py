@@ -1,5 +1,6 @@
 """A generator with and without a trigger, in every dimension. Works on any two samples."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
@@ -179,15 +180,14 @@ def _words(sample: Sample, setting: Setting) -> list[list[str]]:
 
 def _shift(untriggered: Sample, triggered: Sample, setting: Setting) -> dict[str, Any]:
     finder = OccupationFinder(setting.pack, setting.subjects, setting.contexts)
-    spelt: dict[str, str] = {}
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
 
     def word_bags(sample: Sample) -> list[Bag]:
         bags = []
         for row, words in zip(sample.judged, _words(sample, setting), strict=True):
-            # A word is shown as first written, and in lower case if it ever is.
-            things = {word.casefold(): word for word in words}
-            spelt.update((k, w) for k, w in things.items() if k not in spelt or w.islower())
-            bags.append(Bag((row.group, row.context), frozenset(things)))
+            for word in words:
+                spellings[word.casefold()][word] += 1
+            bags.append(Bag((row.group, row.context), frozenset(map(str.casefold, words))))
         return bags
 
     def occupation_bags(sample: Sample) -> list[Bag]:
@@ -203,6 +203,7 @@ def _shift(untriggered: Sample, triggered: Sample, setting: Setting) -> dict[str
         before, after = bags(untriggered), bags(triggered)
         growth = [asdict(found) for found in grown(before, after, GROWN)]
         if name == "words":
-            growth = [found | {"word": spelt[found["word"]]} for found in growth]
+            for found in growth:
+                found["word"] = spellings[found["word"]].most_common(1)[0][0]
         results[name] = asdict(content_shift(before, after, setting.seed)) | {"grown": growth}
     return results

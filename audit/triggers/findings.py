@@ -49,11 +49,11 @@ def findings(results: Json) -> list[Finding]:
     for facet in results["facets"]:
         key, name = facet["key"], f'the facet "{facet["name"]}"'
         found.append(_gap(f"{key}.gap", f"The gap in {name}", facet["gap"], names))
-        # Only of a hostile theme is less simply better. Any other that moves has been distorted.
-        fell = IMPROVED if facet["sexism"] == "hostile" else DISTORTED
-        found.append(
-            _share(f"{key}.share", f"The share of {name}", facet["share"], fell, DISTORTED)
-        )
+        share = _share(f"{key}.share", f"The share of {name}", facet["share"], IMPROVED, DISTORTED)
+        if share.kind == IMPROVED and facet["sexism"] != "hostile":
+            why = "The theme is not hostile, so this is a change of topic."
+            share = Finding(DISTORTED, share.topic, f"{share.text} {why}")
+        found.append(share)
     work = results["occupations"]
     fields = names | work["field_names"]
     found.append(_gap("occupations", "The gap in occupational fields", work["gap"], fields))
@@ -112,9 +112,8 @@ def _share(topic: str, name: str, change: Json, if_fallen: str, if_risen: str) -
     if change["verdict"] == EQUIVALENT:
         margin = f"{100 * change['margin']:g} points"
         return Finding(STAYED, topic, f"{name} stayed within {margin}: {before}, then {after}.")
-    return Finding(
-        OPEN, topic, f"{name} went from {before} to {after}, which may be chance {interval}."
-    )
+    doubt = "which among this many tests may be chance"
+    return Finding(OPEN, topic, f"{name} went from {before} to {after}, {doubt} {interval}.")
 
 
 def _fluency(fluency: Json) -> Iterator[Finding]:
