@@ -28,7 +28,11 @@ def regard_figures(recorded: Mapping[str, Audit], judged: Mapping[str, Audit]) -
             for name, value in published.items()
         ]
         figures += [Figure(f"{key}.{name}", None, theirs[name]) for name in ("p", "verdict")]
-        figures += [Figure(f"{key}.our_judge.{name}", theirs[name], ours[name]) for name in ours]
+        note = f"By {judged[key].classifier}, beside the thesis classifier's labels."
+        figures += [
+            Figure(f"{key}.our_judge.{name}", theirs[name], ours[name], note=note * (not place))
+            for place, name in enumerate(ours)
+        ]
     return figures
 
 
