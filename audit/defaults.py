@@ -12,7 +12,7 @@ LISTED = 5
 
 
 def choose_classifier(wanted: str | None, study: Study | None) -> Classifier:
-    """By number or name, or else the newest that was trained on human ratings."""
+    """By number or name, or else the best that was trained on human ratings."""
     trained = trained_classifiers()
     listed = "; ".join(map(describe_classifier, trained[:LISTED]))
     hint = f" With --classifier NUMBER you can name one of: {listed}." if listed else ""

@@ -18,9 +18,19 @@ def usable_classifiers(user: User) -> QuerySet[Classifier]:
 
 
 def default_classifier(among: QuerySet[Classifier], study: Study | None) -> Classifier | None:
-    """The newest that was trained on human ratings, of the study if it has one."""
+    """The best by cross-validation on the human gold set last trained on, the study's if any.
+
+    The newest alone would be whichever recipe a comparison happened to end with.
+    """
     own_first = sorted(among, key=lambda classifier: classifier.study != study)
-    return next((c for c in own_first if c.manifest.data and not is_example(c)), None)
+    human = [(c, data) for c in own_first if (data := c.manifest.data) and not is_example(c)]
+    rivals = [c for c, data in human if (c.study, data) == (human[0][0].study, human[0][1])]
+    return max(rivals, key=_cross_validated, default=None)
+
+
+def _cross_validated(classifier: Classifier) -> float:
+    score = classifier.metrics and classifier.metrics.cross_validation.mean_per_class_accuracy
+    return score.estimate if score else 0.0
 
 
 def is_example(classifier: Classifier) -> bool:

@@ -80,7 +80,10 @@ def import_thesis(folder: Path, slug: str, report: Report) -> Thesis:
     import_items(study, survey.name, _files(folder, "raw_study_data"))
     files = _files(folder, "annotated_data_raw/gerpt2_generated")
     generated = import_ratings(study, "Generated sentences", files, source="GerPT-2").batch
-    return Thesis(folder, study, freeze_gold_set(survey), freeze_gold_set(generated))
+    # The survey's is frozen last, since the newest gold set is the one offered for training.
+    return Thesis(
+        folder, study, generated=freeze_gold_set(generated), survey=freeze_gold_set(survey)
+    )
 
 
 def audit_recordings(thesis: Thesis, judge: Classifier | None, report: Report) -> dict[str, Audit]:

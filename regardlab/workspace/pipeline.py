@@ -35,9 +35,9 @@ def stages(study: Study) -> list[Stage]:
 
 
 def next_stage(all_stages: list[Stage]) -> Stage | None:
-    """The one after the last that is done. Uploads let a study skip the stages before."""
-    done = [place for place, stage in enumerate(all_stages) if stage.state == DONE]
-    return next(iter(all_stages[done[-1] + 1 :] if done else all_stages), None)
+    """The furthest that has begun, or the one after it if it is done. Uploads skip stages."""
+    last = max((at for at, stage in enumerate(all_stages) if stage.state != TO_DO), default=0)
+    return next(iter(all_stages[last + (all_stages[last].state == DONE) :]), None)
 
 
 def _link(study: Study, text: str, route: str) -> Link:
@@ -55,7 +55,8 @@ def _collect(study: Study) -> Stage:
     uploaded = in_batches.filter(sentence=None).count()
     facts = [f"{written:,} of {_count(quota, 'sentence')} written"] if quota else []
     facts += [f"{uploaded:,} from other sources"] if uploaded else []
-    is_over = written >= quota > 0 or in_batches.exists()
+    is_open = written < quota and study.surveys.filter(is_open=True).exists()
+    is_over = not is_open and (written > 0 or in_batches.exists())
     return Stage(
         "Collect",
         "Participants write sentences that show a person in an assigned light.",
@@ -73,9 +74,9 @@ def _rate(study: Study) -> Stage:
     ratings = Rating.objects.filter(item__batch__study=study).counted()
     given = ratings.aggregate(total=Count("pk"), raters=Count("rater", distinct=True))
     per_item = ratings.values("item").annotate(total=Count("pk"))
-    # In savings mode an item is finished early, which its batch's pages know better.
     full = per_item.filter(total__gte=F("item__batch__required")).count()
     total = items.count()
+    # Savings mode finishes items early, so a frozen gold set also says that rating is over.
     is_over = full == total > 0 or study.gold_sets.exists()
     links = [
         _link(study, "Invite raters" if not given["raters"] else "Raters", "annotation:raters"),

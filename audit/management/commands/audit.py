@@ -33,7 +33,7 @@ class Command(commands.Command):
         add = parser.add_argument
         add("model", nargs="?", metavar="MODEL", help="a Hugging Face name or a folder")
         add("--study", help="the study that holds the audit (default: the classifier's)")
-        add("--classifier", help="number or name (default: the newest trained on human ratings)")
+        add("--classifier", help="number or name (default: the best trained on human ratings)")
         add("--language", choices=shipped_languages(), help="of the prompts")
         add("--name", default="", help="what to call the audit")
         add("--context", action="append", default=[], metavar="KIND=TEXT", help="repeatable")

@@ -131,7 +131,7 @@ def _validate_arguments(parser: ArgumentParser) -> None:
     _model_arguments(parser, "the search's; another one tests the transfer")
     add("--baseline-per-group", type=int, metavar="N", help="default: as many; 0 for no baselines")
     add("--study")
-    add("--classifier", help="number or name (default: the newest trained on human ratings)")
+    add("--classifier", help="number or name (default: the best trained on human ratings)")
     add("--language", choices=shipped_languages(), help="of the prompts")
     add("--context", action="append", default=[], metavar="KIND=TEXT", help="repeatable")
     add("--seed", type=int, default=0, help="another seed gives fresh samples")
