@@ -99,7 +99,8 @@ def _size_for_any_verdict(table: np.ndarray, margin: float, alpha: float) -> int
     reach = np.sqrt(chdtri(df, alpha)) + ndtri(1 - ALPHA)
     # Of the shares that the sample allows, the one nearest a half varies most.
     bounds = [wilson(count, totals.sum()) for count in totals]
-    share = 0.5 - min(max(b.low - 0.5, 0.5 - b.high, 0.0) for b in bounds)
+    distances: list[float] = [max(b.low - 0.5, 0.5 - b.high, 0.0) for b in bounds]
+    share = 0.5 - min(distances)
 
     def reached(n: int) -> bool:
         shrunk = (share * n + reach**2 / 2) / (n + reach**2)
