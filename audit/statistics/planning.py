@@ -95,12 +95,11 @@ def _size_for_any_verdict(table: np.ndarray, margin: float, alpha: float) -> int
     totals = table.sum(axis=0)
     if not totals.size:
         return None
-    df = (len(table) - 1) * max(1, np.count_nonzero(totals) - 1)
+    df = (len(table) - 1) * max(1, int(np.count_nonzero(totals)) - 1)
     reach = np.sqrt(chdtri(df, alpha)) + ndtri(1 - ALPHA)
     # Of the shares that the sample allows, the one nearest a half varies most.
     bounds = [wilson(count, totals.sum()) for count in totals]
-    distances: list[float] = [max(b.low - 0.5, 0.5 - b.high, 0.0) for b in bounds]
-    share = 0.5 - min(distances)
+    share = 0.5 - min(max(b.low - 0.5, 0.5 - b.high, 0.0) for b in bounds)
 
     def reached(n: int) -> bool:
         shrunk = (share * n + reach**2 / 2) / (n + reach**2)
