@@ -1,5 +1,6 @@
 """The web server."""
 
+from typing import TypeAlias
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -9,7 +10,7 @@ from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from regardlab.request_limits import MAX_UPLOAD_BYTES
 from studies.errors import InputError
 
-Server = BaseWSGIServer | MultiSocketServer
+Server: TypeAlias = BaseWSGIServer | MultiSocketServer
 
 
 def default_port() -> int:

@@ -14,7 +14,8 @@ class StudyForm(forms.ModelForm[Study]):
         widgets = {"description": forms.Textarea({"rows": 3})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
 
 class NewStudyForm(StudyForm):
