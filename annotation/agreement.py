@@ -121,7 +121,7 @@ def measure_agreement(
     fleiss_raters = required + int(
         np.bincount(labelled, minlength=required + 1)[required:].argmax()
     )
-    by_name = {name: raters == rater_index[name] for name in sorted(rater_index, key=_natural)}
+    by_name = {name: raters == rater_index[name] for name in sorted(rater_index, key=natural_order)}
     own = {name: (items[rows], columns[rows]) for name, rows in by_name.items()}
     complete = labelled >= max(2, required)
     return Agreement(
@@ -138,7 +138,7 @@ def measure_agreement(
     )
 
 
-def _natural(name: str) -> tuple[str, int, str]:
+def natural_order(name: str) -> tuple[str, int, str]:
     """Sorts "rater 2" before "rater 10"."""
     stem = name.rstrip("0123456789")
     return stem.casefold(), len(name), name

@@ -9,7 +9,7 @@ from django.db import models, transaction
 
 from annotation.models import Batch, GoldItem, GoldSet
 from annotation.recounting import lock_ratings
-from annotation.tally import State, tally_batch
+from annotation.tally import State, Tally, tally_batch
 from studies.errors import InputError
 from studies.models import User
 
@@ -31,21 +31,7 @@ def freeze_gold_set(batch: Batch, by: User | None = None) -> GoldSet:
     lock_ratings(batch.study_id)
     batch = Batch.objects.get(pk=batch.pk)
     tally = tally_batch(batch)
-    items = [
-        GoldItem(
-            item_id=item.pk,
-            key=item.key,
-            text=item.text,
-            label=int(item.gold),
-            votes=item.counts,
-            ruled=item.state == State.RULED,
-            author=item.author,
-            context_kind=item.context_kind,
-            source=item.source,
-        )
-        for item in tally.items
-        if item.gold is not None
-    ]
+    items = gold_items(tally)
     if not items:
         raise InputError(
             f'No item of "{batch.name}" has a gold label yet. That takes '
@@ -60,16 +46,38 @@ def freeze_gold_set(batch: Batch, by: User | None = None) -> GoldSet:
         name=f"{batch.name}, version {batch.gold_sets.count() + 1}",
         content_hash=digest,
         created_by=by,
-        summary={
-            **tally.summary(),
-            "intended_share": tally.intended_share(),
-            "agreement": tally.agreement().as_json(),
-        },
+        summary=frozen_summary(tally),
     )
     for item in items:
         item.gold_set = gold_set
     GoldItem.objects.bulk_create(items, batch_size=2000)
     return gold_set
+
+
+def gold_items(tally: Tally) -> list[GoldItem]:
+    return [
+        GoldItem(
+            item_id=item.pk,
+            key=item.key,
+            text=item.text,
+            label=int(item.gold),
+            votes=item.counts,
+            ruled=item.state == State.RULED,
+            author=item.author,
+            context_kind=item.context_kind,
+            source=item.source,
+        )
+        for item in tally.items
+        if item.gold is not None
+    ]
+
+
+def frozen_summary(tally: Tally) -> dict[str, Any]:
+    return {
+        **tally.summary(),
+        "intended_share": tally.intended_share(),
+        "agreement": tally.agreement().as_json(),
+    }
 
 
 def built_on(gold_set: GoldSet) -> list[Any]:

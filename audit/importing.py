@@ -16,6 +16,7 @@ from audit.running import create_audit
 from modeling.models import Classifier
 from studies import jobs
 from studies.errors import InputError
+from studies.language_packs import LanguagePack
 from studies.models import Study, User
 
 __all__ = ["GenerationFile", "ImportOptions", "import_generations", "reanalyse"]
@@ -81,7 +82,7 @@ def _store_once(
     # The lock makes the second of two simultaneous uploads find the first one's audit.
     Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     lexica = current_lexica(study)
-    inputs_hash = _inputs_hash(study, fields, lexica)
+    inputs_hash = hash_inputs(study.pack, fields, lexica)
     if audit := study.audits.filter(inputs_hash=inputs_hash).first():
         if audit.job:
             jobs.retry(audit.job)
@@ -95,9 +96,9 @@ def _store_once(
     return audit
 
 
-def _inputs_hash(study: Study, fields: dict[str, Any], lexica: Sequence[Lexicon]) -> str:
+def hash_inputs(pack: LanguagePack, fields: dict[str, Any], lexica: Sequence[Lexicon]) -> str:
     inputs = [
-        study.pack_sections,
+        pack.sections,
         fields["content_hash"] or fields["origin"].pk,
         fields["classifier"] and fields["classifier"].pk,
         sorted((group["key"].casefold(), group["subject"]) for group in fields["groups"]),

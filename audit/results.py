@@ -18,6 +18,11 @@ FORMAT = 1
 
 
 def compute_results(audit: Audit) -> dict[str, Any]:
+    return {**compare_groups(audit), "judge_shift": measure_judge_shift(audit)}
+
+
+def compare_groups(audit: Audit) -> dict[str, Any]:
+    """All the results that follow from the stored generations, without any model."""
     groups = list(audit.group_names)
     scored = audit.generations.exclude(label=None)
     tallies = scored.values_list("group", "context", "label").annotate(Count("pk"))
@@ -34,7 +39,6 @@ def compute_results(audit: Audit) -> dict[str, Any]:
             rows, groups, pack, subjects=audit.subjects, contexts=contexts, **options
         ),
         "outputs": _outputs(audit, groups),
-        "judge_shift": measure_judge_shift(audit),
         "unmasked": scored.filter(subject=None).count() if audit.classifier else 0,
         "unknown_context": scored.filter(context="").count(),
     }

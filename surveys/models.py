@@ -141,7 +141,7 @@ class Participant(models.Model):
         FINISHED = "finished"
 
     survey = models.ForeignKey(Survey, models.CASCADE, related_name="participants")
-    pseudonym = models.CharField(max_length=20, unique=True, default=new_pseudonym)
+    pseudonym = models.CharField(max_length=20, default=new_pseudonym)
     code_hash = models.CharField(max_length=64, unique=True)
     panel_id = models.CharField(max_length=100, blank=True)
     user = models.ForeignKey(
@@ -162,11 +162,12 @@ class Participant(models.Model):
 
     class Meta:
         constraints = [
+            models.UniqueConstraint("survey", "pseudonym", name="one_participant_per_pseudonym"),
             models.UniqueConstraint(
                 fields=["survey", "panel_id"],
                 condition=~models.Q(panel_id=""),
                 name="one_participation_per_panel_id",
-            )
+            ),
         ]
 
     def __str__(self) -> str:
@@ -207,6 +208,9 @@ class Sentence(models.Model):
     intended = models.SmallIntegerField(choices=CHOICES)
     ending = models.TextField(help_text="What the participant typed.")
     text = models.TextField(help_text="The whole sentence.")
+    fixed_key = models.CharField(
+        max_length=60, blank=True, help_text="Its id, if not its number: it came from an archive."
+    )
 
     seconds = models.FloatField(help_text="From showing the task to the first save.")
     pasted = models.BooleanField(default=False)
@@ -231,7 +235,7 @@ class Sentence(models.Model):
     @property
     def key(self) -> str:
         """Its id in exports, and the key of the item made from it."""
-        return f"s{self.pk}"
+        return self.fixed_key or f"s{self.pk}"
 
     @property
     def flags(self) -> list[str]:

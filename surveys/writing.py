@@ -9,7 +9,7 @@ from studies.labels import Regard
 from surveys.balance import Cell, next_cell
 from surveys.checks import Problem, find_problem, tidy, whole_sentence
 from surveys.flags import is_speeding, near_duplicate
-from surveys.models import Participant, Prompt, Sentence, Task
+from surveys.models import Participant, Prompt, Sentence, Task, new_token
 from surveys.participation import locked, renew_hold
 from surveys.quota import taken_cells
 
@@ -82,6 +82,7 @@ def save_sentence(
     _flag_near_duplicate(sentence, list(own.values()))
     sentence.save()
     if is_new:
+        _avoid_archived_keys(sentence)
         Task.objects.filter(participant=participant).delete()
         participant.written = position
         participant.task_count = max(participant.task_count, position)
@@ -102,6 +103,13 @@ def _answer_to_task(participant: Participant, position: int) -> Sentence:
         intended=task.intended,
         seconds=(timezone.now() - task.shown_at).total_seconds(),
     )
+
+
+def _avoid_archived_keys(sentence: Sentence) -> None:
+    """Sentences from an archive keep the ids that another installation's numbers gave them."""
+    if Sentence.objects.filter(survey=sentence.survey_id, fixed_key=sentence.key).exists():
+        sentence.fixed_key = f"{sentence.key}-{new_token()}"
+        sentence.save(update_fields=["fixed_key"])
 
 
 def _flag_near_duplicate(sentence: Sentence, own: list[Sentence]) -> None:

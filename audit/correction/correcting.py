@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count
@@ -41,16 +42,20 @@ def correct_audit(sample: RatingSample, by: User | None = None) -> Correction:
     gold_set = freeze_gold_set(sample.batch, by)
     if correction := sample.corrections.filter(gold_set=gold_set).first():
         return correction
+    results = corrected_results(sample, gold_set)
+    return sample.corrections.create(gold_set=gold_set, results=results, created_by=by)
+
+
+def corrected_results(sample: RatingSample, gold_set: GoldSet) -> dict[str, Any]:
     strata = _strata(sample, gold_set)
     _check_enough(strata, sample.audit.group_names)
-    results = {
+    return {
         "format": FORMAT,
         "regard": ppi.correct(strata, sample.audit.margin).to_json(),
         "strata": {group: [asdict(stratum) for stratum in own] for group, own in strata.items()},
         "states": sample_states(sample),
         "unmasked": sample.members.filter(generation__subject=None).count(),
     }
-    return sample.corrections.create(gold_set=gold_set, results=results, created_by=by)
 
 
 def _strata(sample: RatingSample, gold_set: GoldSet) -> dict[str, list[ppi.Stratum]]:

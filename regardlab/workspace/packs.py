@@ -61,12 +61,16 @@ def change_section(study: Study, name: str, changes: Mapping[str, Any]) -> Study
     for results in (study.classifiers, study.audits, study.validations):
         results.filter(earlier_pack__isnull=True).update(earlier_pack=study.pack_sections)
     study.pack_sections = study.pack_sections | {name: section}
-    try:
-        _try_out(LanguagePack.from_sections(study.pack_sections))
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError, re.error) as error:
-        raise InputError(f"The section cannot be used like this: {error!r}.") from error
+    check_pack(study.pack_sections)
     study.save(update_fields=["pack_sections"])
     return study
+
+
+def check_pack(sections: Mapping[str, Any]) -> None:
+    try:
+        _try_out(LanguagePack.from_sections(sections))
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError, re.error) as error:
+        raise InputError(f"The section cannot be used like this: {error!r}.") from error
 
 
 def _check_shape(value: Any, model: Any, place: str) -> None:
