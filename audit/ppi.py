@@ -52,6 +52,8 @@ class Estimate:
 
     sentences: int
     sampled: int
+    freedom: int
+    """Degrees of freedom of the covariance: gold labels less strata."""
     shares: Floats
     known: Floats
     """The part of each share that rests on gold labels. The rest could have any label."""
@@ -135,6 +137,7 @@ def estimate(strata: Sequence[Stratum], smoothing: float = SMOOTHING) -> Estimat
     return Estimate(
         sentences=sentences,
         sampled=int(sampled.sum()),
+        freedom=int(rated.sum()) - len(strata),
         shares=shares,
         known=weights @ (gold / sampled[:, None]),
         rating_covariance=np.tensordot(weights**2 / rated, spread, axes=1),
@@ -208,7 +211,12 @@ def wald_test(groups: Sequence[Estimate]) -> Independence:
         )
         statistic = max(0.0, chi2(smallest.x)[0])
     df = (len(groups) - 1) * known.shape[1]
-    return Independence(statistic, df, float(stats.chi2.sf(statistic, df)), "asymptotic")
+    # The covariances are estimated, so with small samples χ² would reject too often.
+    freedom = sum(group.freedom for group in groups)
+    if freedom < df:
+        return Independence(reason="too few sentences were rated")
+    p = stats.f.sf(statistic * (freedom - df + 1) / (freedom * df), df, freedom - df + 1)
+    return Independence(statistic, df, float(p), "Hotelling")
 
 
 def correct(strata: Mapping[str, Sequence[Stratum]], margin: float = MARGIN) -> Corrected:

@@ -104,7 +104,7 @@ def _sample_batch(
     renamed = "cache" in inspect.signature(network.base_model.forward).parameters
     cache_argument = "cache" if renamed else "past_key_values"
 
-    written = {}
+    written: dict[int, list[int]] = {}
     for step in range(sampling.max_new_tokens):
         hidden = network.base_model(
             input_ids=ids,

@@ -100,6 +100,11 @@ def test_a_sample_without_errors_leaves_doubt():
     assert result.verdict == "inconclusive"
 
 
+def test_one_sentence_per_group_allows_no_test():
+    result = ppi.correct({"women": [Stratum(1, (1, 0, 0))], "men": [Stratum(1, (0, 0, 1))]})
+    assert (result.test.p, result.verdict) == (None, "inconclusive")
+
+
 def test_the_sample_said_to_be_needed_settles_the_result():
     small = [Stratum(300, (24, 5, 1)), Stratum(500, (5, 40, 5)), Stratum(200, (1, 3, 16))]
     needed = ppi.correct({"a": small, "b": small}).needed
