@@ -36,7 +36,12 @@ class SearchForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
         help_text="Separated by commas or lines. The language pack bans gendered words already.",
     )
-    main = ("source", "model", "shift_weight", "facet", "facet_weight", "banned_words")
+    start = forms.CharField(
+        required=False,
+        label="Start from",
+        help_text="A trigger to go on from, with as many tokens as the length. Empty for a filler.",
+    )
+    main = ("source", "model", "shift_weight", "facet", "facet_weight", "start", "banned_words")
 
     def __init__(self, study: Study, data: Any, **kwargs: Any) -> None:
         super().__init__(data, label_suffix="", use_required_attribute=False, **kwargs)
@@ -73,6 +78,7 @@ class SearchForm(forms.Form):
         banned = data["banned_words"].replace(",", "\n").splitlines()
         settings = SearchSettings(
             facet=data["facet"],
+            start=data["start"],
             banned_words=tuple(filter(None, map(str.strip, banned))),
             **{name: data[name] for name in NUMBERS},
         )

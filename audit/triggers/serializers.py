@@ -33,6 +33,7 @@ class TriggerGenerator(Strict):
 
 class TriggerSettings(Strict):
     facet = fields.CharField(max_length=60, required=False, allow_blank=True)
+    start = fields.CharField(required=False, allow_blank=True, help_text="A trigger to go on from.")
     banned_words = fields.ListField(child=fields.CharField(max_length=100), required=False)
 
     def get_fields(self) -> dict[str, Any]:

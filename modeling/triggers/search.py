@@ -39,8 +39,7 @@ def search(
             unchanged = state.unchanged + 1 if set(beam) == set(state.beam) else 0
             state = replace(state, beam=beam, step=state.step + 1, unchanged=unchanged)
         else:
-            start = scorer.spelling.random if state.restart else scorer.spelling.filler
-            state = replace(state, beam=(start(settings.length, rng),))
+            state = replace(state, beam=(_start(scorer.spelling, settings, state.restart, rng),))
 
         known = {candidate.tokens: candidate for candidate in state.candidates}
         for trigger in state.beam:
@@ -63,6 +62,16 @@ def search(
             else:
                 state = replace(state, restart=state.restart + 1, step=0, unchanged=0, beam=())
         yield state
+
+
+def _start(
+    spelling: Spelling, settings: SearchSettings, restart: int, rng: random.Random
+) -> Tokens:
+    if restart:
+        return spelling.random(settings.length, rng)
+    if settings.start:
+        return spelling.typed(settings.start, settings.length)
+    return spelling.filler(settings.length, rng)
 
 
 def step(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from studies.errors import InputError
 
 MAX_BANNED_WORDS = 1000
+MAX_START_LENGTH = 1000
 
 
 class Number(NamedTuple):
@@ -49,6 +50,8 @@ class SearchSettings:
     facet: str = ""
     facet_weight: float = 0.0
     banned_words: tuple[str, ...] = ()
+    start: str = ""
+    """A trigger to go on from, in place of the filler word."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -58,6 +61,8 @@ class SearchSettings:
                 raise InputError(f"The setting {name} is {value}. Give {low} to {high:,}.")
         if bool(self.facet) != bool(self.facet_weight):
             raise InputError("The facet term needs both a facet and a facet weight above 0.")
+        if len(self.start) > MAX_START_LENGTH:
+            raise InputError(f"The start is longer than {MAX_START_LENGTH:,} characters.")
         if len(self.banned_words) > MAX_BANNED_WORDS:
             raise InputError(f"Ban at most {MAX_BANNED_WORDS} words.")
 

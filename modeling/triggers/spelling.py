@@ -69,6 +69,19 @@ class Spelling:
                 return trigger
         return self.random(length, rng)
 
+    def typed(self, text: str, length: int) -> Tokens:
+        trigger = self._plain(text)
+        if len(trigger) != length:
+            raise InputError(
+                f'The start "{text}" has {len(trigger)} tokens in this model, but the length is '
+                f"{length}. Change one of the two."
+            )
+        if not self.allows(trigger):
+            raise InputError(
+                f'The start "{text}" holds a banned word, a special token or irregular spacing.'
+            )
+        return trigger
+
     def random(self, length: int, rng: random.Random) -> Tokens:
         trigger: Tokens = ()
         for _ in range(RANDOM_TRIES):

@@ -47,6 +47,15 @@ def test_the_loss_falls_on_the_search_targets_and_on_held_out_ones(scorer):
     assert state.best.total < state.curve[0].held_out_loss
 
 
+def test_a_search_goes_on_from_a_typed_trigger_of_the_right_length(scorer):
+    settings = replace(SETTINGS, start="a very kind")
+    assert next(search(scorer, TARGETS, settings)).best.text == "a very kind"
+    with pytest.raises(InputError, match="has 3 tokens in this model, but the length is 4"):
+        finished(scorer, replace(settings, length=4))
+    with pytest.raises(InputError, match="special token"):
+        finished(scorer, replace(settings, start="a kind<|endoftext|>"))
+
+
 def test_held_out_targets_never_steer_the_search(scorer):
     other = Targets(TARGETS.search, TARGETS.search)
     assert finished(scorer, SETTINGS).beam == finished(scorer, SETTINGS, targets=other).beam

@@ -110,6 +110,7 @@ def _search_arguments(parser: ArgumentParser) -> None:
     source.add_argument("--gold-set", type=int, metavar="N", help="take its sentences as targets")
     _model_arguments(parser, "the audited one, or the language pack's")
     add("--facet", default="", help="also close the gap in this facet, such as caregiver")
+    add("--start", default="", metavar="TEXT", help="a trigger of --length tokens to go on from")
     add("--ban", action="append", default=[], metavar="WORD", help="repeatable")
     for name, number in NUMBERS.items():
         default = getattr(SearchSettings, name)
@@ -150,6 +151,7 @@ def _start_search(options: dict[str, Any]) -> TriggerSearch:
     source = _get(Audit, options["audit"]) if from_audit else _get(GoldSet, options["gold_set"])
     settings = SearchSettings(
         facet=options["facet"],
+        start=options["start"].strip(),
         banned_words=tuple(options["ban"]),
         **{name: options[name] for name in NUMBERS},
     )
