@@ -18,10 +18,11 @@ def erase_participant(participant: Participant) -> list[str]:
     """Runs in the withdrawal's transaction. Returns what the researcher should know."""
     study = participant.survey.study
     lock_ratings(study.pk)  # Freezing takes it too, and so cannot copy a text that is being erased.
-    # The pseudonym also finds sentences that were exported and imported into another batch.
-    items = Item.objects.filter(
-        Q(sentence__participant=participant) | Q(author=participant.pseudonym), batch__study=study
-    )
+    theirs = Q(sentence__participant=participant) | Q(author=participant.pseudonym)
+    # Exported and imported into another batch, a sentence keeps its id but not always its author.
+    for sentence in participant.sentences.all():
+        theirs |= Q(key=sentence.key, text=sentence.text)
+    items = Item.objects.filter(theirs, batch__study=study)
     batches = list(Batch.objects.filter(pk__in=items.values("batch")))
     copies = GoldItem.objects.filter(
         Q(item__in=items) | Q(author=participant.pseudonym), gold_set__study=study

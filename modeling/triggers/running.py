@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
+from modeling.erasure import TARGETS_ERASED
 from modeling.models import TriggerSearch
 from modeling.triggers import search as algorithm
 from modeling.triggers.opening import open_model
 from modeling.triggers.passes import TreePasses
 from modeling.triggers.scoring import Scorer
 from modeling.triggers.targets import Targets
+from studies.errors import InputError
 from studies.jobs import Run
 
 
 def run_search(run: Run, search: int) -> None:
     row = TriggerSearch.objects.get(pk=search)
+    if row.gold_set and row.gold_set.is_affected:
+        raise InputError(TARGETS_ERASED)
     settings, state, targets = row.options, row.found, Targets.from_json(row.targets)
 
     def report() -> None:

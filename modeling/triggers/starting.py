@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from django.db import transaction
 
+from annotation.recounting import lock_ratings
 from modeling.classifiers.counterfactuals import GenderSwap
+from modeling.erasure import TARGETS_ERASED
 from modeling.generators.spec import GeneratorSpec
 from modeling.models import TriggerSearch
 from modeling.triggers.pack import TriggerPack
@@ -45,6 +47,11 @@ def prepare_search(
 
 @transaction.atomic
 def start_search(search: TriggerSearch, by: User | None = None) -> None:
+    if search.gold_set:
+        lock_ratings(search.study_id)  # A withdrawal takes it too, and so misses no search.
+        search.gold_set.refresh_from_db()
+        if search.gold_set.is_affected:
+            raise InputError(TARGETS_ERASED)
     handler, title = (
         "modeling.triggers.running.run_search",
         f"Trigger search on {search.spec.model}",
