@@ -56,6 +56,8 @@ def cancel(job: Job) -> None:
 
 @transaction.atomic
 def stop(jobs: QuerySet[Job], state: Job.State, error: str = "") -> None:
+    # A message may quote a file or a file's name, with characters that no database stores.
+    error = error.replace("\x00", "?").encode(errors="replace").decode()
     ids = list(jobs.filter(state__in=Job.ACTIVE).values_list("pk", flat=True))
     if ids and jobs.filter(state__in=Job.ACTIVE).update(
         state=state, error=error, lease=None, finished_at=timezone.now()

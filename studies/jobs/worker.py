@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from django.utils import timezone
 
@@ -41,10 +42,21 @@ def work(lane: str) -> None:
 
 @contextmanager
 def child_worker(*arguments: str) -> Iterator[None]:
-    """A worker process that ends with this one, however this one ends."""
+    """A worker process that is replaced if it dies, and ends with this one, however that ends."""
     command = [sys.executable, "-m", "django", "worker", "--child", *arguments]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
-        yield
+    start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, start_new_session=True)
+    child = start()
+
+    def revive() -> None:
+        nonlocal child
+        if child.poll() is not None:
+            child = start()
+
+    try:
+        with beating(revive):
+            yield
+    finally:
+        child.communicate()  # Closes its pipe, and waits for it to end.
 
 
 def stop_with_parent() -> None:

@@ -1,5 +1,6 @@
 """Job handlers for the tests of the job system."""
 
+import os
 import time
 from pathlib import Path
 
@@ -57,3 +58,14 @@ def count_slowly(run, gate):
         seen = [*seen, number]
         run.save_checkpoint({"seen": seen})
     return seen
+
+
+def die_once(run, marker):
+    """As when the system runs out of memory."""
+    if not Path(marker).exists():
+        Path(marker).touch()
+        os._exit(137)
+
+
+def quote_binary(run):
+    raise InputError("Cannot read a\x00b\udcff.")

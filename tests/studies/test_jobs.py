@@ -134,3 +134,17 @@ def test_a_long_job_holds_up_no_short_one_and_is_handed_back_on_shutdown(
     worker.wait()
     assert (fresh(long).state, fresh(long).crashes) == ("queued", 0)
     assert not Worker.objects.exists()
+
+
+def test_short_jobs_go_on_after_their_process_has_died(study, start_worker, tmp_path):
+    start_worker()
+    handler, marker = "tests.studies.handlers.die_once", str(tmp_path / "died")
+    job = jobs.enqueue(study, handler, {"marker": marker}, title="", urgent=True)
+    wait_until(lambda: fresh(job).state == "done")
+    assert fresh(job).crashes == 1
+
+
+def test_a_job_fails_with_its_reason_even_if_no_database_can_store_that(study):
+    job = enqueue(study, "quote_binary")
+    run_job(job.pk)
+    assert (fresh(job).state, fresh(job).error) == ("failed", "Cannot read a?b?.")
