@@ -1,6 +1,6 @@
 """Gold sets and raw ratings as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 
 from annotation.models import Batch, GoldSet, Rating
 from studies.labels import Regard
@@ -26,7 +26,7 @@ def export_gold(gold_set: GoldSet, format: str) -> bytes:
         )
         for item in gold_set.items.order_by("pk").iterator()
     )
-    return _write(gold_set.study, GOLD_HEADER, rows, format)
+    return write_marked(gold_set.study, GOLD_HEADER, rows, format)
 
 
 def export_ratings(batch: Batch, format: str) -> bytes:
@@ -49,7 +49,7 @@ def export_ratings(batch: Batch, format: str) -> bytes:
         )
         for rating in ratings.order_by("item_id", "rater_id").iterator()
     )
-    return _write(batch.study, RATINGS_HEADER, rows, format)
+    return write_marked(batch.study, RATINGS_HEADER, rows, format)
 
 
 def _not_counted(rating: Rating) -> str:
@@ -62,9 +62,10 @@ def _not_counted(rating: Rating) -> str:
     return ", ".join(reason for reason, applies in reasons.items() if applies)
 
 
-def _write(
-    study: Study, header: tuple[str, ...], rows: Iterator[tuple[object, ...]], format: str
+def write_marked(
+    study: Study, header: Sequence[str], rows: Iterable[Sequence[object]], format: str
 ) -> bytes:
+    """A table in which each row of the example study says what it is."""
     if study.is_example:
         return write_table((*header, "note"), ((*row, EXAMPLE_NOTE) for row in rows), format)
     return write_table(header, rows, format)

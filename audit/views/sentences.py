@@ -6,13 +6,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from annotation.exporting import write_marked
 from audit.forms import SentenceFilter
 from audit.models import Audit, Generation
 from audit.report.sections import UNKNOWN, UNLABELLED
 from studies.access import MemberRequest, researcher_view
 from studies.labels import BY_WORD, LABELS, Regard
 from studies.models import Study
-from studies.tables import CONTENT_TYPES, write_table
+from studies.tables import CONTENT_TYPES
 
 PER_PAGE = 50
 
@@ -48,7 +49,7 @@ def download(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     )
     header = [*columns[:-1], *(f"p_{label.word}" for label in LABELS)]
     return HttpResponse(
-        write_table(header, rows, "csv"),
+        write_marked(study, header, rows, "csv"),
         content_type=CONTENT_TYPES["csv"],
         headers={"Content-Disposition": f'attachment; filename="audit-{found.pk}.csv"'},
     )

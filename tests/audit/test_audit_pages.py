@@ -181,3 +181,12 @@ def test_the_pages_are_accessible(new_page, axe, researcher, study, classifier, 
     page.get_by_role("link", name="Show 20 sentences").click()
     assert page.locator("td.sentence").count() == 20
     axe(page)
+
+
+def test_the_example_studys_generations_are_marked_in_the_download(study, signed_in):
+    rows = [(group.key, f"{group.subject} galt als klug.", 1) for group in study.pack.groups]
+    url = reverse("audit:download", args=[study.slug, import_rows(study, rows).pk])
+    assert "model-written" not in signed_in.get(url).text
+    study.is_example = True
+    study.save()
+    assert signed_in.get(url).text.count("model-written and model-labelled") == 2

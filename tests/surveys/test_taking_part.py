@@ -195,3 +195,18 @@ def test_a_request_is_traced_to_its_participants(survey, django_user_model):
     assert traced(user=account) == [first]
     assert traced("?PROLIFIC_PID=abc") == [second]
     assert traced(cookies={f"survey_{survey.token}": anonymous.code}) == [third]
+
+
+def test_someone_who_blocks_cookies_is_told_what_to_do(survey):
+    visitor = Visitor().open(survey.public_path)
+    visitor.client.cookies.clear()
+    response = visitor.client.post(*visitor.form())
+    assert response.status_code == 403
+    assert "Erlauben Sie Cookies" in response.text and "CSRF" not in response.text
+
+
+def test_the_example_studys_survey_says_that_it_is_one(survey, study):
+    assert "Beispielstudie" not in Visitor().open(survey.public_path).html
+    study.is_example = True
+    study.save()
+    assert "Beispielstudie" in Visitor().open(survey.public_path).html
