@@ -81,7 +81,7 @@ def _key(request: HttpRequest, name: str = "") -> str:
 
 def _may_upload(request: HttpRequest) -> bool:
     has_token = request.path.startswith("/api/") and "Authorization" in request.headers
-    return request.path.startswith(UPLOAD_PATHS) and (has_token or request.user.is_authenticated)
+    return request.path.startswith(UPLOAD_PATHS) and (has_token or request.user.is_staff)
 
 
 def _refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:

@@ -12,6 +12,8 @@ from sesame.utils import get_parameters
 from studies.errors import InputError
 from studies.models import User
 
+LOCAL_RESEARCHER = "researcher"
+
 
 def save_account(username: str, password: str | None = None) -> User:
     """Make a researcher's account, or change its password. Without one it signs in by link."""
@@ -31,7 +33,7 @@ def save_account(username: str, password: str | None = None) -> User:
 
 def local_researcher() -> User:
     """The owner of studies made on the command line."""
-    return save_account("researcher")
+    return save_account(LOCAL_RESEARCHER)
 
 
 def sign_in_link(user: User, path: str = "/") -> str:

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from studies.accounts import save_account
+from studies.accounts import LOCAL_RESEARCHER, save_account
 from studies.errors import InputError
 from studies.models import RESEARCH_ROLES, Role, Study, User
 
@@ -21,6 +21,8 @@ def add_member(study: Study, username: str, role: str) -> tuple[User, bool]:
     if user and not user.is_staff:
         # A rater's personal link is in other hands than a researcher's password would be.
         raise InputError(f'"{username}" is a rater’s account. Choose another name.')
+    if not user and username == LOCAL_RESEARCHER:
+        raise InputError(f'"{username}" owns the studies that commands make. Choose another name.')
     member = user or save_account(username)
     _lock(study)
     study.memberships.update_or_create(user=member, defaults={"role": role})

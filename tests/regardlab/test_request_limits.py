@@ -2,6 +2,7 @@ from limits import parse
 
 from regardlab import request_limits
 from surveys.creating import create_survey
+from tests.annotation.raters import new_rater
 
 
 def sign_in(client, password, address="127.0.0.1"):
@@ -28,11 +29,13 @@ def test_the_survey_turns_a_flood_away_but_not_other_addresses(client, study, mo
     assert client.post(path, REMOTE_ADDR="127.0.0.2").status_code == 200
 
 
-def test_only_a_signed_in_user_may_send_more_than_a_megabyte(client, study, researcher):
+def test_only_a_researcher_may_send_more_than_a_megabyte(client, study, researcher):
     def send(path):
         return client.post(path, b"x" * 1_000_001, content_type="text/plain").status_code
 
     cancel = f"/studies/{study.slug}/jobs/1/cancel/"
     assert send(create_survey(study).public_path) == send(cancel) == 413
+    client.force_login(new_rater(study).user)
+    assert send(cancel) == 413
     client.force_login(researcher)
     assert send(cancel) == 404

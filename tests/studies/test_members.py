@@ -52,3 +52,8 @@ def test_the_last_owner_stays(study, signed_in):
 def test_a_rater_creates_no_study(client, django_user_model):
     client.force_login(django_user_model.objects.create_user("rater"))
     assert client.post("/new-study/", {"name": "Mine", "language": "de"}).status_code == 403
+
+
+def test_nobody_is_handed_the_account_that_will_own_the_commands_studies(study, signed_in):
+    assert "sesame" not in add(signed_in, study, "researcher").text
+    assert not User.objects.filter(username="researcher").exists()
