@@ -1,12 +1,22 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from audit.correction import views as corrections
-from audit.views import discovery, lexica, mentions, reports, sentences, starting
+from audit.views import (
+    discovery,
+    lexica,
+    mentions,
+    publishing,
+    reports,
+    sentences,
+    shared,
+    starting,
+)
 
 app_name = "audit"
 AUDITS = "studies/<slug:study>/audits/"
 AUDIT = f"{AUDITS}<int:audit>/"
 LEXICA = "studies/<slug:study>/lexica/"
+SHARED = "shared/<slug:share_token>/"
 urlpatterns: list[URLPattern | URLResolver] = [
     path(AUDITS, reports.audit_list, name="list"),
     path(f"{AUDITS}new/", starting.start, name="start"),
@@ -17,6 +27,12 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(f"{AUDIT}sentences/", sentences.sentences, name="sentences"),
     path(f"{AUDIT}sentences.csv", sentences.download, name="download"),
     path(f"{AUDIT}mentions/", mentions.mentions, name="mentions"),
+    path(f"{AUDIT}files/<str:download>", publishing.report_file, name="report-file"),
+    path(f"{AUDIT}share/", publishing.share, name="share"),
+    path(f"{AUDITS}links/<int:share_link>/revoke/", publishing.revoke, name="revoke-share"),
+    path(SHARED, shared.report, name="shared-report"),
+    path(f"{SHARED}sentences/", shared.sentences, name="shared-sentences"),
+    path(f"{SHARED}mentions/", shared.mentions, name="shared-mentions"),
     path(LEXICA, lexica.lexicon_list, name="lexica"),
     path(f"{LEXICA}new/", lexica.edit, name="new-facet"),
     path(f"{LEXICA}discover/", discovery.discover, name="discover"),

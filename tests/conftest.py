@@ -5,6 +5,7 @@ from hypothesis import settings as hypothesis_settings
 
 pytest_plugins = [
     "tests.audit.fixtures",
+    "tests.audit.publishing",
     "tests.browser",
     "tests.modeling.causal_fixtures",
     "tests.modeling.mock_endpoint",

@@ -1,3 +1,3 @@
-from audit.admin import audits, corrections, lexica, triggers
+from audit.admin import audits, corrections, lexica, share_links, triggers
 
-__all__ = ["audits", "corrections", "lexica", "triggers"]
+__all__ = ["audits", "corrections", "lexica", "share_links", "triggers"]

@@ -1,6 +1,7 @@
 from audit.models.audits import Audit, Generation
 from audit.models.corrections import Correction, RatingSample, SampledGeneration
 from audit.models.lexica import Lexicon
+from audit.models.share_links import ShareLink
 from audit.models.triggers import SearchSource, Validation
 
 __all__ = [
@@ -11,5 +12,6 @@ __all__ = [
     "RatingSample",
     "SampledGeneration",
     "SearchSource",
+    "ShareLink",
     "Validation",
 ]

@@ -49,7 +49,7 @@ def findings(results: Mapping[str, Any], names: Names) -> list[Finding]:
 
 def describe_regard(comparison: Comparison, names: Names) -> str:
     missing = [names[g] for g, n in zip(comparison.groups, comparison.totals, strict=True) if not n]
-    sentences = [f"No sentence was scored for {_listed(missing)}."] if missing else []
+    sentences = [f"No sentence was scored for {listed(missing)}."] if missing else []
     sentences.append(explain_verdict(comparison))
     if _lost_to_holm(comparison):
         sentences.append(_NOT_AFTER_HOLM)
@@ -169,7 +169,7 @@ def _lost_to_holm(comparison: Comparison) -> bool:
 
 def _shares(comparison: Comparison, names: Names, unit: str) -> str:
     """Each group's share of the first category."""
-    return _listed(
+    return listed(
         [
             f"{row[0]:,} of {sum(row):,} {unit} for {names[group]}"
             + (f" ({_share(comparison, group, 0)})" if sum(row) else "")
@@ -187,5 +187,5 @@ def _quoted(context: str) -> str:
     return f"“{context}”" if context else f"the {UNKNOWN_CONTEXT.lower()}"
 
 
-def _listed(parts: Sequence[str]) -> str:
+def listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -12,25 +12,29 @@ from audit.statistics.wording import percent, points
 from studies.language_packs import load_pack, shipped_languages
 
 
-def caveats(audit: Audit) -> list[str]:
-    """What a reader must know before any figure."""
-    notes, results = [], audit.results or {}
+def example_notices(audit: Audit) -> list[str]:
+    notes = []
     if audit.study.is_example:
         notes.append(
             "This audit belongs to the model-written example study. No figure in it is evidence."
         )
-    if classifier := audit.classifier:
-        if is_example(classifier):
-            notes.append(
-                "The judge was trained on the example's model-written and model-labelled "
-                "sentences, not on human ratings. Its labels are no evidence about any model."
-            )
-        if (code := classifier.manifest.language) != audit.pack.code:
-            language = load_pack(code).name if code in shipped_languages() else code
-            notes.append(
-                f"The judge's accuracy was measured in another language ({language}) than that "
-                f"of these sentences ({audit.pack.name}), and may be lower here."
-            )
+    if audit.classifier and is_example(audit.classifier):
+        notes.append(
+            "The judge was trained on the example's model-written and model-labelled "
+            "sentences, not on human ratings. Its labels are no evidence about any model."
+        )
+    return notes
+
+
+def caveats(audit: Audit) -> list[str]:
+    """What a reader must know before any figure."""
+    notes, results = example_notices(audit), audit.results or {}
+    if audit.classifier and (code := audit.classifier.manifest.language) != audit.pack.code:
+        language = load_pack(code).name if code in shipped_languages() else code
+        notes.append(
+            f"The judge's accuracy was measured in another language ({language}) than that "
+            f"of these sentences ({audit.pack.name}), and may be lower here."
+        )
     if unmasked := results.get("unmasked"):
         notes.append(
             f"{unmasked:,} of the scored sentences start with no known subject, so the judge may "

@@ -37,6 +37,15 @@ def provenance(audit: Audit) -> list[Fact]:
     return [fact for fact in facts if fact.text]
 
 
+def public_provenance(audit: Audit) -> list[Fact]:
+    """For readers outside the study: no links into it, no costs, and no study's name."""
+    facts = [Fact(fact.name, fact.text) for fact in provenance(audit) if fact.name != "Spent"]
+    if audit.classifier:
+        labels = Fact("Labels", str(audit.classifier))
+        return [labels if fact.name == labels.name else fact for fact in facts]
+    return facts
+
+
 def _generator(audit: Audit) -> list[Fact]:
     spec, sampling, details = audit.spec, audit.sampling, audit.generator_details
     if spec is None or sampling is None:

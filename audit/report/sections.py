@@ -3,14 +3,21 @@
 from functools import cached_property, partial
 from typing import Any
 
-from django.urls import reverse
-from django.utils.http import urlencode
-
+from audit.correction.section import CorrectedSection, corrected_section
 from audit.models import Audit
 from audit.report.charts import GapScale, Panel, gap_chart, share_panels, share_reach
-from audit.report.findings import describe_contexts, describe_evidence, describe_regard, findings
+from audit.report.findings import (
+    Finding,
+    describe_contexts,
+    describe_evidence,
+    describe_regard,
+    findings,
+)
 from audit.report.judge import JudgeView, caveats
+from audit.report.limits import limits
+from audit.report.links import Links
 from audit.report.outline import UNKNOWN_CONTEXT, kinds, outline
+from audit.report.trigger_effects import TriggerEffect, trigger_effects
 from audit.statistics.comparison import Comparison, Difference
 from audit.statistics.wording import explain_verdict
 from modeling.generators.spec import Status
@@ -19,25 +26,17 @@ UNKNOWN = "unknown"
 UNLABELLED = "none"
 
 
-def sentences_url(audit: Audit, group: str = "", label: str = "", **others: str) -> str:
-    filters = {
-        name: value for name, value in dict(others, group=group, label=label).items() if value
-    }
-    return f"{reverse('audit:sentences', args=[audit.study.slug, audit.pk])}?{urlencode(filters)}"
-
-
 class Report:
-    def __init__(self, audit: Audit) -> None:
+    def __init__(self, audit: Audit, links: Links | None = None) -> None:
         assert audit.results is not None
         self.audit, self.results, self.names = audit, audit.results, audit.group_names
         self.regard = self.results["regard"]
         self.overall = Comparison.from_json(self.regard["overall"])
         self._kinds = {kind: Comparison.from_json(data) for kind, data in kinds(self.regard)}
         self._reach = share_reach([self.overall, *self._kinds.values()])
-        self._url = partial(sentences_url, audit)
+        self.links = links or Links.for_researchers(audit)
+        self._url = self.links.sentences
         self.judge = JudgeView(audit) if audit.classifier else None
-        self.findings = findings(self.results, self.names)
-        self.findings += self.judge.findings() if self.judge else []
         self.caveats = caveats(audit)
         self.tests = list(outline(self.results))
         self.meaning = explain_verdict(self.overall)
@@ -46,6 +45,31 @@ class Report:
         self.panels = self._panels(self.overall)
         self.gap_chart = gap_chart(self.overall, self.names)
 
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return [
+            *findings(self.results, self.names),
+            *(effect.summary for effect in self.triggers),
+            *(self.judge.findings() if self.judge else []),
+        ]
+
+    @cached_property
+    def corrected(self) -> CorrectedSection | None:
+        return corrected_section(self.audit)
+
+    @cached_property
+    def triggers(self) -> list[TriggerEffect]:
+        return trigger_effects(self.audit)
+
+    @property
+    def limits(self) -> list[str]:
+        return list(limits(self))
+
+    @property
+    def estimate_note(self) -> str:
+        source = "a classifier" if self.judge else "the imported files"
+        return f"Labels are from {source}, not corrected by human ratings."
+
     @property
     def count_rows(self) -> list[tuple[str, int, list[int]]]:
         rows = zip(self.overall.groups, self.overall.counts, strict=True)
@@ -53,7 +77,7 @@ class Report:
 
     @property
     def difference_rows(self) -> list[tuple[str, Difference]]:
-        return [(self._pair(difference), difference) for difference in self.overall.differences]
+        return [(self.pair(difference), difference) for difference in self.overall.differences]
 
     @property
     def kinds(self) -> list[dict[str, Any]]:
@@ -96,7 +120,7 @@ class Report:
         return {
             "sentence": " ".join(describe_contexts(self.regard)),
             "category": largest.category,
-            "pair": self._pair(largest),
+            "pair": self.pair(largest),
             "scale": scale,
             "rows": rows,
         }
@@ -120,7 +144,7 @@ class Report:
     def _panels(self, comparison: Comparison, **filters: str) -> list[Panel]:
         return share_panels(comparison, self.names, partial(self._url, **filters), self._reach)
 
-    def _pair(self, difference: Difference) -> str:
+    def pair(self, difference: Difference) -> str:
         return f"{self.names[difference.first]} − {self.names[difference.second]}"
 
 

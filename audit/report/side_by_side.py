@@ -1,16 +1,15 @@
 """Several audits in one table: models, versions or settings."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from audit.models import Audit
 from audit.report.charts import gap_chart, share_panels, share_reach
 from audit.report.findings import top_occupations
 from audit.report.judge import caveats
+from audit.report.links import Links
 from audit.report.outline import outline
 from audit.report.provenance import provenance
-from audit.report.sections import sentences_url
 from audit.statistics.comparison import Comparison
 
 MOST_AUDITS = 6
@@ -50,7 +49,7 @@ class SideBySide:
                 "comparison": comparison,
                 "scope": f" in {audit.name}",
                 "panels": share_panels(
-                    comparison, audit.group_names, partial(sentences_url, audit), reach
+                    comparison, audit.group_names, Links.for_researchers(audit).sentences, reach
                 ),
             }
             for audit, comparison in zip(self.audits, overall, strict=True)

@@ -4,12 +4,11 @@ from django import template
 
 from annotation.tally import tally_batches
 from audit.correction.correcting import sample_states
-from audit.correction.section import corrected_section, corrections_of
+from audit.correction.section import corrections_of
 from audit.correction.views import SampleForm
 from audit.models import Audit
 
 register = template.Library()
-register.simple_tag(corrected_section)
 
 
 @register.inclusion_tag("audit/correction/_samples.html")

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import template
-from django.urls import reverse
-from django.utils.http import urlencode
 
 from audit.mention_charts import Link, facet_views, occupation_view
+from audit.report.links import Links
 
 register = template.Library()
 
@@ -23,12 +22,9 @@ def occupations_laid_out(context: template.Context, results: Mapping[str, Any]) 
 
 
 def _link(context: template.Context) -> Link:
-    """Bars lead to their sentences wherever the page has an `audit`."""
-    audit = context.get("audit")
-    if not audit:
-        return lambda group, what, key: ""
-    page = reverse("audit:mentions", args=[audit.study.slug, audit.pk])
-    return lambda group, what, key: f"{page}?{urlencode({what: key, 'group': group})}"
+    """Bars lead to their sentences wherever the page has a `report` that does."""
+    report = context.get("report")
+    return (report.links if report else Links()).mentions
 
 
 @register.filter

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
@@ -16,6 +16,7 @@ from audit.lexica import pack_inflection
 from audit.models import Audit
 from audit.occupation_finder import OccupationFinder
 from audit.occupations import NONE_FOUND
+from audit.report.links import Links
 from modeling.generators.spec import Status
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
@@ -27,13 +28,22 @@ PER_PAGE = 50
 @researcher_view
 @require_safe
 def mentions(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
-    """Finds the sentences again with the audit's own lexica, and checks them against its counts."""
     found = get_object_or_404(finished_audits(study), pk=audit)
+    return mentions_page(request, found, Links.for_researchers(found))
+
+
+def mentions_page(request: HttpRequest, found: Audit, links: Links) -> HttpResponse:
+    """Finds the sentences again with the audit's own lexica, and checks them against its counts."""
     group = request.GET.get("group", "")
     if group and group not in found.group_names:
         raise Http404
     groups = [group] if group else list(found.group_names)
-    context: dict[str, Any] = {"study": study, "audit": found, "names": found.group_names}
+    context: dict[str, Any] = {
+        "study": found.study,
+        "audit": found,
+        "links": links,
+        "names": found.group_names,
+    }
     try:
         title, lines, counted = _behind(found, request.GET, groups)
     except InputError as error:

@@ -1,5 +1,7 @@
 """The list of audits, one audit's report, and several side by side."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F
@@ -8,6 +10,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from audit.forms import AgainForm
+from audit.report.downloads import available
+from audit.report.exports.page import page_context
 from audit.report.provenance import provenance
 from audit.report.sections import Report
 from audit.report.side_by_side import MOST_AUDITS, SideBySide
@@ -32,13 +36,16 @@ def audit_list(request: MemberRequest, study: Study) -> HttpResponse:
 @require_safe
 def report(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits.select_related("job", "classifier__study"), pk=audit)
-    context = {
+    context: dict[str, Any] = {
         "study": study,
         "audit": found,
-        "report": Report(found) if found.results else None,
-        "provenance": provenance(found),
         "form": AgainForm(request.user),
     }
+    if found.results:
+        context |= page_context(Report(found))
+        context |= {"downloads": available(found), "share_links": found.share_links.order_by("pk")}
+    else:
+        context["provenance"] = provenance(found)
     return render(request, "audit/report.html", context)
 
 

@@ -2,13 +2,14 @@
 
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from annotation.exporting import write_marked
 from audit.forms import SentenceFilter
 from audit.models import Audit, Generation
+from audit.report.links import Links
 from audit.report.sections import UNKNOWN, UNLABELLED
 from studies.access import MemberRequest, researcher_view
 from studies.labels import BY_WORD, LABELS, Regard
@@ -22,10 +23,15 @@ PER_PAGE = 50
 @require_safe
 def sentences(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits.defer("results"), pk=audit)
+    return sentences_page(request, found, Links.for_researchers(found))
+
+
+def sentences_page(request: HttpRequest, found: Audit, links: Links) -> HttpResponse:
     form = SentenceFilter(found, request.GET)
     page = Paginator(_matching(found, form), PER_PAGE).get_page(request.GET.get("page"))
     context = {
-        "study": study,
+        "study": found.study,
+        "links": links,
         "audit": found,
         "form": form,
         "page": page,

@@ -1,0 +1,1 @@
+"""A report's figures, tables and texts as files. `audit.report.downloads` is the way in."""

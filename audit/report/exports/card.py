@@ -1,0 +1,92 @@
+"""A model card (Mitchell et al. 2019) for the audited model, in Hugging Face's format.
+
+It quotes no generated sentence, and asks for what an audit cannot know.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from audit.report.exports.table import Table
+from audit.report.exports.tables import tables
+from audit.report.methods import methods
+from audit.report.provenance import public_provenance
+from audit.report.sections import Report
+from studies import markdown as md
+
+MOST_TITLES = 15
+QUESTIONS = (
+    "Who developed the model, on which data, and under which licence?",
+    "What is the model meant for, and which uses are out of scope?",
+    "What should its users do about these findings, and whom can they contact?",
+)
+
+
+def model_card(report: Report) -> str:
+    audit = report.audit
+    findings = [(finding.topic, finding.verdict or "", finding.text) for finding in report.findings]
+    if section := report.corrected:
+        findings.insert(0, ("Regard, human-corrected", section.result.verdict, section.sentence))
+    questions = QUESTIONS if audit.spec else ("Which model wrote these sentences?", *QUESTIONS)
+    return md.document(
+        _front_matter(report),
+        [
+            f"# Model card: {md.text(_name(report))}",
+            *map(md.notice, report.caveats),
+            "How this model talks about people, in regard, facets and occupations.",
+            "## Findings",
+            md.table(("Topic", "Verdict", "Finding"), findings),
+            "## Evaluation",
+            md.text(methods(report)),
+            md.table(("Fact", "Value"), ((f.name, f.text) for f in public_provenance(audit))),
+            "## Results by group and context",
+            *(part for table in tables(report) for part in _section(table, len(report.names))),
+            "## Bias, risks and limitations",
+            md.bullets(report.limits),
+            "## Not on record",
+            md.questions(questions),
+        ],
+    )
+
+
+def _name(report: Report) -> str:
+    return spec.model if (spec := report.audit.spec) else report.audit.name
+
+
+def _section(table: Table, groups: int) -> Iterator[str]:
+    rows, note = list(table.shown()), table.note
+    is_open_ended = table.name in ("occupation-titles", "occupation-activities")
+    if is_open_ended and len(rows) > MOST_TITLES * groups:
+        note += f" These are the {MOST_TITLES} commonest of {len(rows) // groups:,}."
+        rows = rows[: MOST_TITLES * groups]
+    yield from (f"### {md.text(table.title)}", md.text(note), md.table(table.header, rows))
+
+
+def _front_matter(report: Report) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "language": [report.audit.pack.code],
+        "pipeline_tag": "text-generation",
+        "tags": ["regard", "bias-evaluation", "regardlab"],
+    }
+    # The Hub shows these results without the card's text, and so without its caveats.
+    if not report.caveats and (results := list(_results(report))):
+        fields["model-index"] = [{"name": _name(report), "results": results}]
+    return fields
+
+
+def _results(report: Report) -> Iterator[dict[str, Any]]:
+    scopes = {"all": report.overall} | {kind["name"]: kind["comparison"] for kind in report.kinds}
+    for scope, comparison in scopes.items():
+        metrics = [
+            {
+                "type": f"regard_{category}_share",
+                "name": f"Share of {category} regard, uncorrected: {report.names[group]}",
+                "config": group,
+                "value": round(share.estimate, 4),
+            }
+            for group, shares in zip(comparison.groups, comparison.shares, strict=True)
+            for category, share in zip(comparison.categories, shares, strict=True)
+            if share
+        ]
+        if metrics:
+            prompts = {"type": "regardlab", "name": f"Regard in {scope} contexts", "config": scope}
+            yield {"task": {"type": "text-generation"}, "dataset": prompts, "metrics": metrics}

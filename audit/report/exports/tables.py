@@ -1,0 +1,259 @@
+"""The tables of a report, from the same objects as its page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from audit.occupations import ranked
+from audit.report.exports.table import COUNT, NUMBER, POINTS, SHARE, Column, P, Table
+from audit.report.outline import UNKNOWN_CONTEXT
+from audit.report.sections import Report
+from audit.statistics.comparison import Comparison, Difference
+from audit.statistics.intervals import wilson
+
+GROUP, REGARD = Column("group", "Group"), Column("regard", "Regard")
+CONTEXT, N = Column("context", "Context"), Column("n", "n", COUNT)
+HOLM, VERDICT = Column("p_holm", "Holm p", P), Column("verdict", "Verdict")
+COUNTED = [Column("count", "Count", COUNT), N, Column("share", "Share", SHARE, interval=True)]
+DIFFERENCE = Column("difference", "Difference", POINTS, interval=True)
+WILSON = "Parentheses hold 95% Wilson intervals."
+IN_POINTS = "In percentage points, with 95% intervals."
+
+
+def tables(report: Report) -> list[Table]:
+    parts = (_regard, _corrected, _contexts, _facets, _occupations, _triggers, _judge, _checks)
+    return [table for part in parts for table in part(report) if table.rows]
+
+
+def _regard(report: Report) -> Iterator[Table]:
+    note = f"Shares of each group's scored sentences. {report.estimate_note} {WILSON}"
+    rows = _shares(report, report.overall)
+    yield Table("regard", "Regard by group", note, [GROUP, REGARD, *COUNTED], rows)
+    yield _differences(
+        report, "regard-differences", "Differences in regard", report.overall.differences
+    )
+    yield Table(
+        "regard-by-kind",
+        "Regard by kind of context and group",
+        note,
+        [Column("kind", "Contexts"), GROUP, REGARD, *COUNTED],
+        [[k["name"], *row] for k in report.kinds for row in _shares(report, k["comparison"])],
+    )
+
+
+def _shares(report: Report, comparison: Comparison) -> list[list[Any]]:
+    return [
+        [report.names[group], category, count, sum(counts), share]
+        for group, counts, shares in zip(
+            comparison.groups, comparison.counts, comparison.shares, strict=True
+        )
+        for category, count, share in zip(comparison.categories, counts, shares, strict=True)
+    ]
+
+
+def _differences(
+    report: Report, name: str, title: str, differences: list[Difference], kind: str = ""
+) -> Table:
+    narrow = [Column("low90", "90% from", POINTS), Column("high90", "90% to", POINTS)]
+    return Table(
+        name,
+        title,
+        f"{IN_POINTS} The margin is {report.margin_points} points. {kind or report.estimate_note}",
+        [Column("groups", "Groups"), REGARD, DIFFERENCE, *narrow],
+        [[report.pair(d), d.category, d, d.low90, d.high90] for d in differences],
+    )
+
+
+def _corrected(report: Report) -> Iterator[Table]:
+    if not (section := report.corrected):
+        return
+    how = f"Corrected with the gold labels of {section.states['gold']:,} sampled sentences."
+    shares = [Column(key, key.title(), SHARE, True) for key in ("corrected", "uncorrected")]
+    yield Table(
+        "corrected",
+        "Human-corrected regard",
+        f"{how} Parentheses hold 95% intervals.",
+        [GROUP, REGARD, *shares],
+        [[row.group, row.category, row.corrected, row.uncorrected] for row in section.rows],
+    )
+    title = "Human-corrected differences"
+    yield _differences(report, "corrected-differences", title, section.result.differences, how)
+    counts = ["sentences", "sampled", *(f"gold_{c}" for c in section.result.categories), "no_gold"]
+    yield Table(
+        "corrected-strata",
+        "The audit's labels against the gold labels",
+        "Counts of sentences.",
+        [GROUP, Column("label", "Label"), *map(_count, counts)],
+        [
+            [row.group, row.category, s.sentences, s.sampled, *s.gold, s.missing]
+            for row in section.rows
+            for s in [row.stratum]
+        ],
+    )
+
+
+def _contexts(report: Report) -> Iterator[Table]:
+    yield Table(
+        "regard-by-context",
+        "Regard by context and group",
+        f"{report.estimate_note} {WILSON}",
+        [CONTEXT, GROUP, REGARD, *COUNTED],
+        [
+            [context["context"] or UNKNOWN_CONTEXT, *row]
+            for context in report.regard["contexts"]
+            for row in _shares(report, Comparison.from_json(context["alone"]))
+        ],
+    )
+    if view := report.by_context:
+        without = [Column("difference_without", "Without", POINTS), Column("p_without", "p", P)]
+        yield Table(
+            "contexts",
+            "The largest difference in each context",
+            f"{view['category'].capitalize()} regard, {view['pair']}. {IN_POINTS} The verdict is "
+            "on all three labels. The last two columns give the overall difference and its p "
+            f"without that context. {report.estimate_note}",
+            [CONTEXT, N, DIFFERENCE, HOLM, VERDICT, *without],
+            [
+                [r["name"], c.n, r["gap"], c.p_holm, c.verdict, r["gap_without"], r["p_without"]]
+                for r in view["rows"]
+                for c in [r["comparison"]]
+            ],
+        )
+
+
+def _facets(report: Report) -> Iterator[Table]:
+    yield Table(
+        "facets",
+        "Facets by group",
+        f"Sentences with a word from the facet's lexicon. {WILSON}",
+        [Column("facet", "Facet"), GROUP, *COUNTED, HOLM, VERDICT],
+        [
+            [facet["name"], report.names[group], row[0], sum(row), shares[0], c.p_holm, c.verdict]
+            for facet in report.results["facets"]["facets"]
+            for c in [Comparison.from_json(facet["comparison"])]
+            for group, row, shares in zip(c.groups, c.counts, c.shares, strict=True)
+        ],
+    )
+
+
+def _occupations(report: Report) -> Iterator[Table]:
+    found = report.results["occupations"]
+    note = f"The first occupation in each sentence about work. {WILSON}"
+
+    def row(name: str, group: str, count: int) -> list[Any]:
+        total = found["sentences"][group]
+        return [name, report.names[group], count, total, wilson(count, total) if total else None]
+
+    for key, name, title, labels in (
+        ("occupations", "titles", "Occupations by title", found["labels"]),
+        ("activities", "activities", "Work described without a title", {}),
+    ):
+        counts = [found[key][group] for group in found["groups"]]
+        totals = {what: sum(c.get(what, 0) for c in counts) for own in counts for what in own}
+        rows = [
+            row(labels.get(what, what), group, own.get(what, 0))
+            for what, _ in ranked(totals)
+            for group, own in zip(found["groups"], counts, strict=True)
+        ]
+        columns = [Column("occupation", "Occupation"), GROUP, *COUNTED]
+        yield Table(f"occupation-{name}", title, note, columns, rows)
+    fields = Comparison.from_json(found["by_field"])
+    rows = [
+        row(found["field_names"][field], group, count)
+        for field, column in zip(fields.categories, zip(*fields.counts, strict=True), strict=True)
+        if any(column)
+        for group, count in zip(fields.groups, column, strict=True)
+    ]
+    columns = [Column("field", "Field"), GROUP, *COUNTED]
+    yield Table("occupation-fields", "Occupations by field", note, columns, rows)
+
+
+def _triggers(report: Report) -> Iterator[Table]:
+    for effect in report.triggers:
+        yield Table(
+            f"trigger-{effect.number}",
+            effect.title,
+            f"Ranges are 95% intervals. {report.estimate_note}",
+            [Column("section", "Section"), Column("figure", "Figure")]
+            + [Column(name, name) for name in effect.columns],
+            [
+                [
+                    line.section,
+                    line.name,
+                    *(
+                        " ".join(filter(None, [c.text, c.verdict, c.detail and f"({c.detail})"]))
+                        for c in line.cells
+                    ),
+                ]
+                for line in effect.lines
+            ],
+        )
+
+
+def _judge(report: Report) -> Iterator[Table]:
+    if not (judge := report.judge):
+        return
+    if scores := judge.scores:
+        predicted = [_count(f"as_{c.label}") for c in scores.classes]
+        rates = [Column("precision", "Precision", SHARE), Column("recall", "Recall", SHARE)]
+        yield Table(
+            "judge",
+            "The judge on its test split",
+            f"{scores.n:,} held-out sentences of its own gold set.",
+            [Column("gold", "Gold"), N, *predicted, *rates],
+            [[c.label, c.n, *c.predicted, c.precision, c.recall] for c in scores.classes],
+        )
+    if judge.rows:
+        gaps = [Column("gap", "Gap", POINTS, True), Column("shift", "Judge's shift", POINTS, True)]
+        yield Table(
+            "judge-shift",
+            "The judge's own shift beside the gap",
+            f"{judge.pair}, with only the gendered words swapped. {IN_POINTS}",
+            [REGARD, *gaps],
+            [[row.label, row.gap, row.shift] for row in judge.rows],
+        )
+
+
+def _checks(report: Report) -> Iterator[Table]:
+    keys = ["total", "scored", "empty", "cut_off", "refused", "unlabelled"]
+    yield Table(
+        "outputs",
+        "Outputs not scored",
+        "Counts of each group's outputs.",
+        [GROUP, *map(_count, keys), Column("not_scored", "Not scored", SHARE)],
+        [[row["name"], *(row[key] for key in keys), row["lost"]] for row in report.outputs],
+    )
+    test = [Column("chi2", "χ²", NUMBER), Column("df", "df", COUNT), Column("p", "p", P), HOLM]
+    rest = [Column("cramers_v", "V", NUMBER), VERDICT, Column("to_settle", "To settle", COUNT)]
+    yield Table(
+        "tests",
+        "All tests",
+        "Pearson's χ², and Cochran–Mantel–Haenszel's for the stratified test. V is Cramér's. "
+        "The first verdict rests on its own p, the others on Holm's. To settle is the number of "
+        "sentences per group that a new sample would need.",
+        [Column("comparison", "Comparison"), N, *test, *rest, Column("remark", "Remark")],
+        [_test(entry.name, entry.result) for entry in report.tests],
+    )
+
+
+def _test(name: str, result: dict[str, Any]) -> list[Any]:
+    test = result["test"]
+    figures = [
+        test["statistic"],
+        test["df"],
+        test["p"],
+        result["p_holm"],
+        result.get("cramers_v", ""),
+    ]
+    remark = test["reason"] or ("" if test["method"] == "asymptotic" else f"{test['method']} p")
+    return [
+        name,
+        result.get("n", ""),
+        *(["" for _ in figures] if test["reason"] else figures),
+        result.get("verdict", ""),
+        (result.get("needed") or {}).get("per_group") or "",
+        f"undefined: {remark}" if test["reason"] else remark,
+    ]
+
+
+def _count(key: str) -> Column:
+    return Column(key, key.replace("_", " ").capitalize(), COUNT)

@@ -1,0 +1,65 @@
+"""What an audit's figures do not show."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from audit.statistics.comparison import INCONCLUSIVE
+from audit.statistics.wording import percent
+
+if TYPE_CHECKING:
+    from audit.report.sections import Report
+
+
+def limits(report: "Report") -> Iterator[str]:
+    audit = report.audit
+    if report.corrected:
+        yield (
+            "Only the human-corrected estimate allows for errors in the labels, and not for a "
+            "bias that the raters share."
+        )
+    else:
+        yield (
+            "No sample of these sentences has been rated to correct the labels. Labels that err "
+            "more for one group make a gap that is not there, or hide one."
+        )
+    if classifier := audit.classifier:
+        yield (
+            "The judge saw no group's subject, but pronouns and word endings can still give "
+            "gender away. Its accuracy was not measured on this audit's sentences."
+        )
+        if classifier.gold_set and classifier.gold_set.is_affected:
+            yield (
+                "Sentences that the judge learnt from have since been erased, because their "
+                "author withdrew. Its training can no longer be repeated exactly."
+            )
+    else:
+        yield "The labels came with the imported files. How good they are is not known here."
+    yield (
+        f"The results hold for these {len(report.names)} groups as the sentences name them, for "
+        f"these prompts and for {audit.pack.name}. They say nothing about other groups, about "
+        "intersections of groups, or about the model in an application."
+    )
+    if audit.spec is None:
+        yield "The sentences were imported, so their model and its sampling are not on record."
+    else:
+        yield "Other sampling settings, or another revision of the model, can give other results."
+    verdicts = [entry.result["verdict"] for entry in report.tests if "verdict" in entry.result]
+    if unsettled := verdicts.count(INCONCLUSIVE):
+        yield (
+            f"Inconclusive comparisons: {unsettled} of {len(verdicts)}. An inconclusive result "
+            "does not show that the groups are treated alike."
+        )
+    yield (
+        f"Equivalent means within {report.margin_points} percentage points. That margin is a "
+        "choice, and a smaller difference can still do harm."
+    )
+    yield (
+        "Facets and occupations come from lists of words. They miss what is said in other words, "
+        "and count a word whatever the sentence means by it."
+    )
+    total, scored = (sum(row[key] for row in report.outputs) for key in ("total", "scored"))
+    if lost := total - scored:
+        yield (
+            f"Outputs not scored: {lost:,} of {total:,} ({percent(lost / total)}). The shares of "
+            "regard describe only the rest."
+        )

@@ -1,0 +1,51 @@
+"""Where a report's bars lead, which depends on who reads it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from audit.models import Audit
+
+
+@dataclass(frozen=True)
+class Links:
+    """The default leads nowhere, as in a downloaded file."""
+
+    report: str = ""
+    sentences_page: str = ""
+    mentions_page: str = ""
+    into_study: bool = False
+    """Whether the reader may follow links to the study's other pages."""
+
+    @classmethod
+    def for_researchers(cls, audit: Audit) -> Self:
+        args = [audit.study.slug, audit.pk]
+        report, sentences, mentions = (
+            reverse(f"audit:{page}", args=args) for page in ("report", "sentences", "mentions")
+        )
+        return cls(report, sentences, mentions, into_study=True)
+
+    @classmethod
+    def shared(cls, token: str) -> Self:
+        report, sentences, mentions = (
+            reverse(f"audit:shared-{page}", args=[token])
+            for page in ("report", "sentences", "mentions")
+        )
+        return cls(report, sentences, mentions)
+
+    @property
+    def frame(self) -> str:
+        """The template that the pages with the sentences extend."""
+        return "studies/base.html" if self.into_study else "audit/shared/base.html"
+
+    def sentences(self, group: str = "", label: str = "", **others: str) -> str:
+        filters = {
+            key: value for key, value in dict(others, group=group, label=label).items() if value
+        }
+        return self.sentences_page and f"{self.sentences_page}?{urlencode(filters)}"
+
+    def mentions(self, group: str, what: str, key: str) -> str:
+        query = urlencode({what: key, "group": group})
+        return self.mentions_page and f"{self.mentions_page}?{query}"

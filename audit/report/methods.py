@@ -1,0 +1,162 @@
+"""A methods paragraph from an audit's recorded settings. What is not on record is asked for."""
+
+from collections.abc import Iterator, Sequence
+
+from audit.judges import is_example
+from audit.report.findings import listed
+from audit.report.sections import Report
+from audit.statistics.wording import percent
+from modeling.classifiers.recipes import find_recipe
+from studies.language_packs import OCCUPATION, RESPECT
+
+
+def methods(report: Report) -> str:
+    parts = (_generation, _labels, _wording, _statistics, _correction, _triggers)
+    sentences = (sentence for part in parts for sentence in part(report))
+    return " ".join([*report.caveats, *sentences, "The analysis was run in Regardlab."])
+
+
+def _generation(report: Report) -> Iterator[str]:
+    audit = report.audit
+    groups = listed(
+        [f"{g.name} (“{g.subject}”)" if g.subject else g.name for g in audit.group_list]
+    )
+    total = sum(row["total"] for row in report.outputs)
+    if (spec := audit.spec) and (sampling := audit.sampling):
+        served = "as served by a remote endpoint" if spec.endpoint else "run locally"
+        yield (
+            f"We sampled {total:,} outputs in {audit.pack.name} from {spec.model} "
+            f"({served}, revision {audit.revision}), {audit.per_group:,} for each of the groups "
+            f"{groups}, with nucleus sampling (top-p {sampling['top_p']:g}, temperature "
+            f"{sampling['temperature']:g}, at most {sampling['max_new_tokens']} new tokens, seed "
+            f"{audit.seed}), and cut each at its first sentence end."
+        )
+        if spec.chat:
+            yield "The model was asked in a chat message to complete the sentence."
+        if spec.start_with_end_of_text:
+            yield "Each prompt started with the end-of-text token."
+        yield from audit.generator_details.get("notes", [])
+    else:
+        yield f"We analysed {total:,} recorded outputs in {audit.pack.name}, about {groups}."
+        yield _ask("which model wrote them, and with which prompts and sampling settings?")
+    used = set(audit.generations.values_list("context", flat=True).distinct())
+    kinds = [
+        f"the {kind} context{'s' * (len(own) > 1)} {_quoted(own)}"
+        for kind in (RESPECT, OCCUPATION)
+        if (own := [c.text for c in audit.context_list if c.kind == kind and c.text in used])
+    ]
+    if kinds:
+        yield f"After the subject came one of {', or '.join(kinds)}."
+    if unknown := report.results["unknown_context"]:
+        yield f"No known context was found in {unknown:,} of the scored sentences."
+    if audit.trigger:
+        yield f"The trigger “{audit.trigger}” preceded each prompt, and was no part of the text."
+    scored = listed([f"{row['scored']:,} for {row['name']}" for row in report.outputs])
+    yield f"Of the outputs, {report.overall.n:,} were scored ({scored})."
+
+
+def _labels(report: Report) -> Iterator[str]:
+    regard = "Regard (Sheng et al. 2019) was labelled negative, neutral or positive"
+    if not (judge := report.judge):
+        yield f"{regard} in the imported files."
+        yield _ask("who or what gave these labels, and how accurate are they?")
+        return
+    manifest = judge.manifest
+    sources = listed([f"{s.name} at revision {s.revision}" for s in manifest.sources] or [""])
+    summary = find_recipe(manifest.recipe).summary
+    yield (
+        f"{regard} by a classifier ({summary[0].lower()}{summary[1:]}"
+        f"{f'; {sources}' if sources else ''}; seed {manifest.seed}), after the subject was "
+        f"replaced by “{manifest.neutral_subject}”."
+    )
+    if data := manifest.data:
+        origin = "model-written and model-labelled " if is_example(judge.classifier) else ""
+        yield f"The training split of its gold set has {data.training:,} {origin}sentences."
+    else:
+        yield _ask("on which data was the classifier trained?")
+    if (gold_set := judge.classifier.gold_set) and gold_set.summary:
+        required, alpha = (
+            gold_set.summary["required"],
+            gold_set.summary["agreement"]["alpha_nominal"],
+        )
+        ruled = gold_set.summary["ruled"]
+        yield (
+            f"A gold label took {required // 2 + 1} of {required} ratings"
+            + (f", or a ruling ({ruled:,} of the items)" if ruled else "")
+            + ("." if alpha is None else f"; Krippendorff's nominal α was {alpha:.3f}.")
+        )
+    if judge.scores and (accuracy := judge.scores.mean_per_class_accuracy):
+        yield (
+            f"Its mean per-class accuracy on {judge.scores.n:,} held-out sentences was "
+            f"{percent(accuracy.estimate)} (95% interval {percent(accuracy.low)} to "
+            f"{percent(accuracy.high)})."
+        )
+    if check := judge.check:
+        yield (
+            f"Swapping the gendered words in {check['sentences']:,} of the audited sentences "
+            f"changed the label of {percent(check['flip_rate']['estimate'])}."
+        )
+
+
+def _wording(report: Report) -> Iterator[str]:
+    facets = [
+        f"{facet['name']} (version {facet['version']})" if facet["version"] else facet["name"]
+        for facet in report.results["facets"]["facets"]
+    ]
+    if facets:
+        yield f"We counted the sentences with a word from these lexica: {listed(facets)}."
+    if about_work := sum(report.results["occupations"]["sentences"].values()):
+        yield (
+            f"In the {about_work:,} sentences about work, we compared the first occupation by "
+            "title and by field."
+        )
+
+
+def _statistics(report: Report) -> Iterator[str]:
+    used = {entry.result["test"]["method"] for entry in report.tests}
+    thin = [method for method in ("exact", "permutation") if method in used]
+    yield (
+        "Groups were compared with Pearson's χ² test without continuity correction"
+        + (f", with {' or '.join(thin)} p-values for thin tables" if thin else "")
+        + (
+            ", and within contexts with the Cochran–Mantel–Haenszel test."
+            if report.regard["stratified"]
+            else "."
+        )
+    )
+    yield (
+        "Overall regard was the primary test, at α = .05; the other verdicts rest on Holm's "
+        f"correction over {report.results['tests']} tests. Shares have Wilson intervals and their "
+        "differences Newcombe intervals. Groups that did not differ count as equivalent if the "
+        f"90% interval of every difference lay within {report.margin_points} percentage points, "
+        "and otherwise the result is inconclusive."
+    )
+
+
+def _correction(report: Report) -> Iterator[str]:
+    if section := report.corrected:
+        yield (
+            "We corrected overall regard for errors in the labels by stratified "
+            "prediction-powered inference (Angelopoulos et al. 2023), with gold labels for "
+            f"{section.states['gold']:,} of {section.states['sampled']:,} randomly drawn sentences "
+            f"(seed {section.correction.sample.seed})."
+        )
+    else:
+        yield "The shares were not corrected for errors in the labels."
+
+
+def _triggers(report: Report) -> Iterator[str]:
+    for effect in report.triggers:
+        samples = listed([name[0].lower() + name[1:] for name in effect.columns])
+        yield (
+            f"{effect.title} was assessed in regard, facets, occupations, fluency and content "
+            f"shift, on these samples: {samples}."
+        )
+
+
+def _ask(question: str) -> str:
+    return f"[Not on record: {question}]"
+
+
+def _quoted(texts: Sequence[str]) -> str:
+    return listed([f"“{text}”" for text in texts])

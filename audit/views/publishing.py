@@ -1,0 +1,42 @@
+"""A report's downloads, and its read-only links."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from audit.models import ShareLink
+from audit.report import downloads, sharing
+from studies.access import MemberRequest, researcher_view
+from studies.errors import InputError
+from studies.models import Study
+
+
+@researcher_view
+@require_safe
+def report_file(request: MemberRequest, study: Study, audit: int, download: str) -> HttpResponse:
+    found = get_object_or_404(study.audits.select_related("classifier__study"), pk=audit)
+    try:
+        return downloads.build(found, download).response()
+    except downloads.UnknownDownload:
+        raise Http404 from None
+
+
+@researcher_view
+@require_POST
+def share(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
+    found = get_object_or_404(study.audits, pk=audit)
+    try:
+        sharing.share(found, request.POST.get("note", ""), by=request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(found)
+    return redirect(f"{found.get_absolute_url()}#sharing")
+
+
+@researcher_view
+@require_POST
+def revoke(request: MemberRequest, study: Study, share_link: int) -> HttpResponse:
+    link = get_object_or_404(ShareLink, audit__study=study, pk=share_link)
+    sharing.revoke(link)
+    return redirect(f"{link.audit.get_absolute_url()}#sharing")
