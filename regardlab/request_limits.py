@@ -18,7 +18,7 @@ from limits.strategies import FixedWindowRateLimiter
 MB = 1_000_000
 MAX_REQUEST_BYTES = 1 * MB
 MAX_UPLOAD_BYTES = 1000 * MB
-UPLOAD_PATHS = ("/studies/", "/api/studies/")
+UPLOAD_PATHS = ("/studies/", "/api/studies/", "/import-study/", "/api/import-study/")
 
 SIGN_INS_PER_NAME = parse("10 per 15 minutes")
 SIGN_INS = parse("300 per 15 minutes")

@@ -31,6 +31,7 @@ SECURE_REDIRECT_EXEMPT = ["^health/$"]
 
 INSTALLED_APPS = [
     "regardlab",
+    "regardlab.archive",
     "audit",
     "modeling",
     "annotation",

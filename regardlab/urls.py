@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("modeling.urls")),
     path("", include("audit.urls")),
     path("", include("regardlab.workspace.urls")),
+    path("", include("regardlab.archive.urls")),
     path("sign-in/", LoginView.as_view(), name="login"),
     path("sign-in/link/", LinkLoginView.as_view(), name="login-link"),
     path("sign-out/", LogoutView.as_view(), name="logout"),

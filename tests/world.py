@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 SECRET = "geheim7431"
-APPS = ("studies", "surveys", "annotation", "modeling", "audit")
+APPS = ("studies", "surveys", "annotation", "modeling", "audit", "archive")
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""A study as one zip, which another installation imports and recomputes."""

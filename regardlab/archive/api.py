@@ -1,0 +1,130 @@
+"""Archives in the API."""
+
+from typing import Any
+
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.generics import GenericAPIView
+from rest_framework.parsers import MultiPartParser
+from rest_framework.permissions import IsAdminUser
+from rest_framework.response import Response
+
+from regardlab.archive import exporting
+from regardlab.archive.importing import import_study
+from regardlab.archive.models import Arrival, Export
+from studies.access import StudyAPIView
+from studies.api import JobSerializer
+
+
+class NewExportSerializer(serializers.Serializer[Any]):
+    identities = serializers.BooleanField(default=False, help_text="For the study's owners.")
+
+
+class ExportSerializer(serializers.ModelSerializer[Export]):
+    job = JobSerializer()
+    notes = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Export
+        fields = ["id", "identities", "job", "size", "notes", "created_at"]
+
+
+class NewArrivalSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class RecomputedSerializer(serializers.Serializer[Any]):
+    kind = serializers.CharField()
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    outcome = serializers.CharField(help_text="equal, differs or not recomputed")
+    figures = serializers.IntegerField()
+    differing = serializers.IntegerField()
+    differences = serializers.ListField(child=serializers.CharField())
+    not_recomputed = serializers.CharField(allow_blank=True)
+
+
+class VerificationSerializer(serializers.Serializer[Any]):
+    equal = serializers.BooleanField(allow_null=True)
+    figures = serializers.IntegerField()
+    differing = serializers.IntegerField()
+    checks = RecomputedSerializer(many=True)
+
+
+class ArrivalSerializer(serializers.ModelSerializer[Arrival]):
+    study = serializers.CharField(source="study.slug")
+    job = JobSerializer()
+    absent_models = serializers.ListField(child=serializers.CharField())
+    report = VerificationSerializer(allow_null=True, help_text="Null until the job is done.")
+
+    class Meta:
+        model = Arrival
+        fields = ["study", "fingerprint", "pseudonymised", "absent_models", "job", "report"]
+
+
+@extend_schema(tags=["archives"])
+class Exports(StudyAPIView):
+    @extend_schema(operation_id="archives_list", responses=ExportSerializer(many=True))
+    def get(self, request: Any, study: str) -> Response:
+        """The study's stored archives: the newest of each kind."""
+        page = self.paginate_queryset(exporting.exports_for(request.user, self.study))
+        return self.get_paginated_response(ExportSerializer(page, many=True).data)
+
+    @extend_schema(request=NewExportSerializer, responses={202: ExportSerializer})
+    def post(self, request: Any, study: str) -> Response:
+        """Start an export. Poll its job, then download it."""
+        asked = NewExportSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        export = exporting.start_export(self.study, request.user, **asked.validated_data)
+        return Response(ExportSerializer(export).data, status.HTTP_202_ACCEPTED)
+
+
+@extend_schema(tags=["archives"])
+class OneExport(StudyAPIView):
+    @extend_schema(responses=ExportSerializer)
+    def get(self, request: Any, study: str, export: int) -> Response:
+        found = get_object_or_404(exporting.exports_for(request.user, self.study), pk=export)
+        return Response(ExportSerializer(found).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Any, study: str, export: int) -> Response:
+        found = get_object_or_404(exporting.exports_for(request.user, self.study), pk=export)
+        exporting.discard(self.study.exports.filter(pk=found.pk))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+@extend_schema(tags=["archives"])
+class Download(StudyAPIView):
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Any, study: str, export: int) -> HttpResponseBase:
+        found = get_object_or_404(exporting.exports_for(request.user, self.study), pk=export)
+        return exporting.download(found)
+
+
+@extend_schema(tags=["archives"])
+class Import(GenericAPIView[Any]):
+    permission_classes = [IsAdminUser]
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        request=NewArrivalSerializer, responses={200: ArrivalSerializer, 201: ArrivalSerializer}
+    )
+    def post(self, request: Any) -> Response:
+        """Import an archive as a new study. 200 means that it was imported before."""
+        sent = NewArrivalSerializer(data=request.data)
+        sent.is_valid(raise_exception=True)
+        file = sent.validated_data["file"]
+        arrival, is_new = import_study(file, file.name, request.user)
+        code = status.HTTP_201_CREATED if is_new else status.HTTP_200_OK
+        return Response(ArrivalSerializer(arrival).data, code)
+
+
+@extend_schema(tags=["archives"])
+class StudyArrival(StudyAPIView):
+    @extend_schema(responses=ArrivalSerializer)
+    def get(self, request: Any, study: str) -> Response:
+        """Whether an imported study's recomputed figures equal those in its archive."""
+        return Response(ArrivalSerializer(get_object_or_404(Arrival, study=self.study)).data)

@@ -1,0 +1,56 @@
+"""What no archive holds, and why. A test fails for whatever is neither here nor in the format."""
+
+MODELS = {
+    "studies.User": "Accounts belong to an installation.",
+    "studies.Membership": "Whoever imports the study owns it.",
+    "studies.Job": "It names code to run. The importer makes the jobs that results need.",
+    "studies.Job_awaits": "Part of a job.",
+    "studies.Worker": "A process of this installation.",
+    "studies.User_groups": "Part of an account.",
+    "studies.User_user_permissions": "Part of an account.",
+    "surveys.Task": "A sentence that has not been written.",
+    "annotation.Hold": "An item that has not been rated.",
+    "annotation.Bookmark": "Counted again from the ratings.",
+    "modeling.Labelling": "Sentences that someone tried a classifier on.",
+    "archive.Export": "An archive itself.",
+    "archive.Arrival": "Made by each import.",
+}
+
+IN_EVERY_MODEL = {
+    "id": "Rows are numbered anew.",
+    "study": "An archive holds one study.",
+    "created_by": "An account.",
+    "job": "See studies.Job.",
+}
+
+_ACCOUNT = "An account."
+_SECRET = "It opens something. The importer makes a new one."
+_PANEL = "It lets someone claim a panel's payment."
+_COUNTED = "Counted again from the ratings."
+
+FIELDS = {
+    "studies.Study": {"slug": "The importer finds a free one."},
+    "surveys.Survey": {
+        "token": _SECRET,
+        "is_open": "An imported survey is closed.",
+        "completion_code": _PANEL,
+        "completion_url": _PANEL,
+        "screen_out_code": _PANEL,
+        "screen_out_url": _PANEL,
+        "quota_full_code": _PANEL,
+        "quota_full_url": _PANEL,
+        "redirect_at_once": "There is no address to go to.",
+    },
+    "surveys.Prompt": {"token": _SECRET},
+    "surveys.Participant": {
+        "code_hash": _SECRET,
+        "user": _ACCOUNT,
+        "held_until": "Nobody is at work in an imported survey.",
+    },
+    "annotation.Invitation": {"secret": _SECRET, "revoked": "An imported invitation is revoked."},
+    "annotation.Rater": {"user": _ACCOUNT, "token": _SECRET, "secret": _SECRET},
+    "annotation.Batch": {"size": _COUNTED, "next_turn": _COUNTED},
+    "annotation.Item": {"token": _SECRET, "turn": _COUNTED, "can_wait": _COUNTED},
+    "annotation.Ruling": {"by": _ACCOUNT},
+    "audit.Audit": {"inputs_hash": "It covers row numbers, so the importer makes it anew."},
+}

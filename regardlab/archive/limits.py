@@ -1,0 +1,18 @@
+"""How large an archive may be. None that is larger is written or read."""
+
+from studies.errors import InputError
+
+MB = 1_000_000
+PACKED_BYTES = 1000 * MB
+UNPACKED_BYTES = 3000 * MB
+FILE_BYTES = {"weights": 500 * MB, "pictures": 15 * MB}
+ROW_BYTES = 20 * MB
+MANIFEST_BYTES = 2 * MB
+ROWS = 2_000_000
+FILES = 5000
+
+
+def check(amount: int, limit: int, what: str, unit: str = "MB") -> None:
+    if amount > limit:
+        most = f"{limit / MB:,g}" if unit == "MB" else f"{limit:,}"
+        raise InputError(f"{what} is over the limit of {most} {unit}.")

@@ -1,0 +1,154 @@
+"""What an archive's rows become in this installation: new secrets, files, jobs and counts.
+
+Every handler, file name and link is made here, and none is taken from the archive.
+"""
+
+import json
+import secrets
+import uuid
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.utils import timezone
+
+from annotation.recounting import recount
+from audit.importing import hash_inputs
+from audit.models import SearchSource
+from audit.report.provenance import provenance
+from modeling.classifiers.folder import load_weights
+from modeling.classifiers.plan import Plan
+from modeling.classifiers.recipes import find_recipe
+from modeling.triggers.targets import Targets
+from regardlab.archive.extraction import SOURCE_NUMBER
+from regardlab.archive.format import Row, Table
+from regardlab.archive.model_names import ModelNames
+from regardlab.archive.unpacking import Archive
+from regardlab.workspace.packs import check_pack
+from studies.creating import free_slug
+from studies.errors import InputError
+from studies.models import Job, Study
+from surveys.pictures import as_jpeg
+
+_SEARCH = "modeling.triggers.running.run_search"
+_VALIDATION = "audit.triggers.steps.run_validation"
+_READINGS: dict[str, Callable[[Any], object]] = {
+    "surveys": lambda s: (s.screening_questions, s.demographic_questions, s.example_list),
+    "classifiers": lambda c: (
+        find_recipe(c.recipe),
+        find_recipe(c.manifest.recipe),
+        Plan(**c.plan),
+    ),
+    "audits": lambda audit: (audit.spec, audit.group_list, audit.context_list),
+    "trigger_searches": lambda s: (s.spec, s.options, s.found, Targets.from_json(s.targets)),
+}
+"""Reads a row's JSON and text as the pages will, which fails if it is not built as they expect."""
+
+
+class Settling:
+    study: Study
+
+    def __init__(self, archive: Archive, folders: Mapping[str, str]) -> None:
+        self.archive, self.models = archive, ModelNames(folders)
+        self.batch_figures: dict[str, Any] = {}
+        self.files: dict[str, Callable[[], bytes]] = {}
+        """For each name in the storage, what is to be saved there once all rows are in."""
+        self._attached: set[str] = set()
+        self._sound_packs: set[str] = set()
+
+    def values(self, table: Table, row: Row) -> dict[str, Any]:
+        """The model's fields for a row whose references are primary keys already."""
+        self.models.rewrite(table.name, row)
+        values = {column.field or name: row[name] for name, column in table.columns.items()}
+        match table.name:
+            case "study":
+                values["slug"] = free_slug(row["name"])
+            case "surveys":
+                values["is_open"] = False
+            case "invitations":
+                values["revoked"] = True
+            case "participants":
+                values["code_hash"] = secrets.token_hex(32)
+            case "prompts" if row["picture"]:
+                values["picture"] = self._picture(row["picture"])
+            case "batches":
+                del values["pk"]
+            case "ratings":
+                values["revision"] = int(row["on_page"])
+            case "classifiers":
+                values["weights"] = self._weights(row["weights"])
+            case "accounts":
+                values["name"] = f"audit {row['audit']}"
+            case "trigger_searches":
+                values["job"] = self._job(_SEARCH, is_done=row["state"]["finished"])
+            case "validations":
+                values["job"] = self._job(_VALIDATION, checkpoint=values.pop("job__checkpoint"))
+        return values
+
+    def check(self, table: str, instance: Any) -> None:
+        if read := _READINGS.get(table):
+            read(instance)
+        pack = instance.pack_sections if table == "study" else vars(instance).get("earlier_pack")
+        if pack is not None and (text := json.dumps(pack, sort_keys=True)) not in self._sound_packs:
+            check_pack(pack)
+            self._sound_packs.add(text)
+
+    def written(self, table: str, instance: Any, row: Row) -> None:
+        if table == "study":
+            self.study = instance
+        elif table == "batches":
+            self.batch_figures[str(instance.pk)] = row["figures"]
+        elif table in ("trigger_searches", "validations"):
+            argument = "search" if table == "trigger_searches" else "validation"
+            Job.objects.filter(pk=instance.job_id).update(
+                title=f"{instance}, imported",
+                arguments={argument: instance.pk},
+                url=instance.get_absolute_url(),
+            )
+
+    def finish(self) -> None:
+        """Makes anew whatever is counted from the rows, or holds their numbers."""
+        if survey := self.study.surveys.filter(consents=None).first():
+            raise InputError(f'The survey "{survey}" has no consent text.')
+        for batch in self.study.batches.all():
+            recount(batch)
+        for audit in self.study.audits.order_by("pk"):
+            provenance(audit)
+            if audit.content_hash or audit.origin:
+                fields = {f.name: getattr(audit, f.name) for f in audit._meta.concrete_fields}
+                digest = hash_inputs(audit.pack, fields, list(audit.lexica.all()))
+                if not self.study.audits.filter(inputs_hash=digest).exists():
+                    self.study.audits.filter(pk=audit.pk).update(inputs_hash=digest)
+        origins = SearchSource.objects.filter(search__study=self.study)
+        audits = dict(origins.values_list("search", "audit"))
+        for search in self.study.trigger_searches.only("source", "gold_set", "study"):
+            if number := search.gold_set_id or audits.get(search.pk):
+                search.source = SOURCE_NUMBER.sub(rf"\1 {number}, ", search.source)[:400]
+                search.save(update_fields=["source"])
+
+    def _job(self, handler: str, *, is_done: bool = True, **fields: Any) -> int:
+        """A search that had not ended is there to be resumed. Nothing is queued."""
+        state = Job.State.DONE if is_done else Job.State.CANCELLED
+        job = self.study.jobs.create(
+            handler=handler, state=state, finished_at=timezone.now(), **fields
+        )
+        return job.pk
+
+    def _picture(self, name: str) -> str:
+        """Drawn anew from its pixels, like any picture that is uploaded."""
+        picture = as_jpeg(name, self._attach(name, "pictures"))
+        stored = f"survey-pictures/{uuid.uuid4()}.jpg"
+        self.files[stored] = lambda: picture
+        return stored
+
+    def _weights(self, name: str) -> str:
+        load_weights(self._attach(name, "weights"), name)
+        stored = f"classifiers/{uuid.uuid4()}.safetensors"
+        self.files[stored] = lambda: self.archive.attachment(name, "weights")
+        return stored
+
+    def _attach(self, name: str, folder: str) -> bytes:
+        """Once, or a small archive could fill the disk with copies."""
+        if name in self._attached:
+            raise InputError(f"{name} belongs to an earlier row.")
+        self._attached.add(name)
+        return self.archive.attachment(name, folder)

@@ -1,0 +1,45 @@
+from django.apps import apps
+
+from regardlab.archive import left_out
+from regardlab.archive.format import TABLES
+from regardlab.archive.verifying import verify_study
+from tests.archive.zips import VERSION_1, imported, rows, unzipped
+from tests.processes import ROOT
+from tests.world import APPS
+
+
+def test_every_model_and_field_is_archived_or_deliberately_left_out():
+    ours = {
+        model._meta.label: model
+        for app in APPS
+        for model in apps.get_app_config(app).get_models(include_auto_created=True)
+    }
+    archived = {table.model: table for table in TABLES}
+    assert sorted(ours) == sorted([*archived, *left_out.MODELS])
+    for label, table in archived.items():
+        fields = {field.name for field in ours[label]._meta.concrete_fields}
+        named = {column.field or name for name, column in table.columns.items()}
+        named = (named - {"pk", "job__checkpoint"}) | left_out.FIELDS.get(label, {}).keys()
+        assert named == fields - left_out.IN_EVERY_MODEL.keys(), label
+
+
+def test_every_link_between_rows_is_renumbered():
+    names = {table.model: table.name for table in TABLES}
+    for table in TABLES:
+        for field in apps.get_model(table.model)._meta.concrete_fields:
+            if field.is_relation and field.name in table.columns:
+                target = names[field.related_model._meta.label]
+                assert table.columns[field.name].refers_to == target
+
+
+def test_an_archive_of_version_1_opens_and_recomputes(researcher):
+    study = imported(VERSION_1.read_bytes(), researcher)
+    assert study.audits.count() == len(rows(unzipped(), "audits"))
+    report = verify_study(study)
+    assert [check for check in report["checks"] if check["outcome"] == "differs"] == []
+    assert report["equal"]
+
+
+def test_the_manual_names_every_table():
+    manual = (ROOT / "docs" / "archive.md").read_text(encoding="utf-8")
+    assert [table.name for table in TABLES if f"`{table.name}`" not in manual] == []
