@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Iterable
 from datetime import date
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import IO, Any
 
 from regardlab.archive import limits
@@ -56,7 +56,7 @@ class Packer:
         manifest = {
             "format": NAME,
             "version": VERSION,
-            "written_by": f"Regardlab {version('regardlab')}",
+            "written_by": _release(),
             "pseudonymised": pseudonymised,
             "files": self.files,
         }
@@ -76,6 +76,13 @@ def _entry(name: str) -> zipfile.ZipInfo:
     is_text = name.split("/")[0] not in limits.FILE_BYTES
     entry.compress_type = zipfile.ZIP_DEFLATED if is_text else zipfile.ZIP_STORED
     return entry
+
+
+def _release() -> str:
+    try:
+        return f"Regardlab {version('regardlab')}"
+    except PackageNotFoundError:  # A checkout that runs through manage.py.
+        return "Regardlab"
 
 
 def _as_text(value: Any) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
+from annotation.importing import import_items, import_ratings
 from annotation.sending import send_to_rating
 from audit.importing import reanalyse
 from audit.models import Generation
@@ -40,7 +40,9 @@ def rated_gold_set(study):
         author = f"{'zAbC'[number % 4]}uthor {number * 7 % 23}"
         table.append([f"{author}/{number}", f"Die Person {context.text} {word}.", author, *votes])
     file = write_table(["id", "text", "author", "Zoe", "anna", "Ben"], table, "csv")
-    return freeze_gold_set(import_ratings(study, "Rated", [("r.csv", file)], required=3).batch)
+    batch = import_ratings(study, "Rated", [("r.csv", file)], required=3).batch
+    import_items(study, batch.name, [("r.csv", file)])
+    return freeze_gold_set(batch)
 
 
 @pytest.fixture

@@ -1,0 +1,95 @@
+from datetime import time
+
+from annotation.adjudication import rule
+from annotation.authorship import declare
+from annotation.exclusion import exclude_item, exclude_rater
+from annotation.gold import content_hash
+from annotation.models import Invitation, Item, Rater, Rating
+from audit.importing import GenerationFile, ImportOptions, import_generations
+from audit.plans import AuditPlan
+from regardlab.archive.verifying import verify_study
+from studies.labels import Regard
+from surveys.models import Participant, Prompt, Sentence, Survey
+from tests.archive.zips import exported, imported, rows, unzipped
+from tests.audit.fixtures import finished, labelled_rows, table
+from tests.surveys.taking_part import ENDINGS
+
+PERSONAL = [
+    *("prolific-5f3a", "Kimberly", "Yilmaz", "Okafor", "Zoe", "Annika", "Nachbarin Gerda"),
+    *("over 90", "Zwilling", "asked Tobias", "for Henrike", "is Gerda", "Mareike", "Pavel"),
+    ENDINGS[0],
+]
+
+
+def add_personal_details(study):
+    Rating.objects.update(comment="Nachbarin Gerda")
+    Participant.objects.update(demographics={"Age": "over 90"})
+    Rater.objects.update(demographics={"Sign": "Zwilling"})
+    Invitation.objects.update(note="for Henrike")
+    Survey.objects.update(completion_code="PAY-4711", completion_url="https://panel.example/pay")
+    rule(Item.objects.get(key="Okafor-3"), Regard.NEUTRAL, reason="asked Tobias")
+    exclude_rater(Rater.objects.get(name="Annika"), "Mareike says so")
+    study.gold_sets.earliest("pk").delete()
+    exclude_item(Item.objects.get(sentence__ending=ENDINGS[0]), "is Gerda")
+    sentences = labelled_rows(study.pack, {"women": (1, 1, 1), "men": (1, 1, 1)})
+    files = [GenerationFile(table(sentences), "from Pavel.csv")]
+    options = ImportOptions(own_labels=True, coding="-1/0/1")
+    finished(import_generations(study, files, AuditPlan(), options))
+
+
+def secrets():
+    found = [
+        *Survey.objects.values_list("token", "completion_code", "completion_url"),
+        *Prompt.objects.values_list("token"),
+        *Participant.objects.values_list("code_hash"),
+        *Invitation.objects.values_list("secret"),
+        *Rater.objects.values_list("token", "secret", "user__username"),
+        *Item.objects.values_list("token"),
+    ]
+    return {str(value) for values in found for value in values if value}
+
+
+def text_of(content):
+    return b"".join(unzipped(content).values()).decode().casefold()
+
+
+def test_the_default_names_nobody_and_keeping_identities_still_holds_no_secret(collected):
+    add_personal_details(collected)
+    joinable = [
+        *PERSONAL,
+        *Participant.objects.values_list("pseudonym", flat=True),
+        *Rater.objects.values_list("name", flat=True),
+        collected.gold_sets.get().content_hash,
+        *(f"{t:%H:%M:%S.%f}" for t in Rating.objects.values_list("created_at", flat=True)),
+        *(f"{t:%H:%M:%S.%f}" for t in Sentence.objects.values_list("created_at", flat=True)),
+    ]
+    hidden, kept = text_of(exported(collected)), text_of(exported(collected, identities=True))
+    assert [word for word in joinable if word.casefold() in hidden] == []
+    assert [word for word in joinable if word.casefold() not in kept] == []
+    assert [word for word in secrets() if word.casefold() in hidden + kept] == []
+
+
+def test_a_pseudonym_stands_for_one_person_everywhere_and_changes_no_figure(collected, researcher):
+    declare(Rater.objects.get(name="Annika"), "Okafor")
+    content = exported(collected)
+    files, copy = unzipped(content), imported(content, researcher)
+    authors = [row["author"] for row in rows(files, "items")]
+    assert authors[4:] == ["author-2", "author-1"] * 2
+    assert {row["pseudonym"] for row in rows(files, "participants")} == set(authors[:4])
+    assert copy.raters.get(name="rater-1").authors == ["author-1"]
+    for old, new in zip(
+        collected.gold_sets.order_by("pk"), copy.gold_sets.order_by("pk"), strict=True
+    ):
+        assert new.content_hash == content_hash(new.items.all()) != old.content_hash
+        assert (
+            new.summary["agreement"]["alpha_nominal"] == old.summary["agreement"]["alpha_nominal"]
+        )
+    ratings = Rating.objects.filter(rater__study=copy)
+    assert {rating.created_at.time() for rating in ratings} == {time(0)}
+
+
+def test_pseudonymising_does_not_mend_a_gold_set_that_was_changed(collected, researcher):
+    collected.gold_sets.latest("pk").items.update(text="Die Person sagt etwas anderes.")
+    checks = verify_study(imported(exported(collected), researcher))["checks"]
+    (differing,) = [check for check in checks if check["outcome"] == "differs"]
+    assert differing["differences"][0].startswith("content_hash: ")
