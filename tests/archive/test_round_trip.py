@@ -8,8 +8,9 @@ from annotation.gold import freeze_gold_set
 from annotation.importing import import_items, import_ratings
 from annotation.sending import send_to_rating
 from audit.importing import reanalyse
-from audit.models import Generation
 from audit.triggers.validating import start_validation
+from modeling.classifiers.storage import load_judge
+from modeling.generators.ledger import spending
 from modeling.generators.spec import GeneratorSpec
 from modeling.models import Account
 from regardlab.archive.differences import differences
@@ -111,8 +112,11 @@ def test_every_figure_is_equal_in_a_fresh_installation_and_back(full_study, rese
     # The weights came along: given the encoder's folder, the guest judges as it did.
     encoder = full_study.classifiers.get(name="Own").manifest.sources[0].name
     usable = imported(exported(full_study, identities=True), researcher, models=[Path(encoder)])
-    judged = usable.audits.get(name="Judged by the guest")
-    again = finished(reanalyse(judged.reanalyses.get(), classifier=judged.classifier))
-    labels = Generation.objects.order_by("position").values_list("label", flat=True)
-    assert again != judged
-    assert list(labels.filter(audit=again)) == list(labels.filter(audit=judged))
+    texts = ["The woman was known for kind.", "The man worked as thief."]
+    old, new = (
+        load_judge(s.audits.get(name="Judged by the guest").classifier).probabilities(texts)
+        for s in (full_study, usable)
+    )
+    assert new.tolist() == old.tolist()
+    account = usable.audits.get(name="Judged by the guest").account
+    assert spending(usable, account).served_models == ["local: llama.gguf"]
