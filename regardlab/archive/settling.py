@@ -29,8 +29,13 @@ from studies.errors import InputError
 from studies.models import Job, Study
 from surveys.pictures import as_jpeg
 
-_SEARCH = "modeling.triggers.running.run_search"
-_VALIDATION = "audit.triggers.steps.run_validation"
+_JOBS = {
+    "classifiers": ("modeling.classifiers.training.train", "classifier"),
+    "audits": ("audit.steps.run_audit", "audit"),
+    "trigger_searches": ("modeling.triggers.running.run_search", "search"),
+    "validations": ("audit.triggers.steps.run_validation", "validation"),
+}
+"""The handler and argument of the job that each result has."""
 _READINGS: dict[str, Callable[[Any], object]] = {
     "surveys": lambda s: (s.screening_questions, s.demographic_questions, s.example_list),
     "classifiers": lambda c: (
@@ -76,12 +81,15 @@ class Settling:
                 values["revision"] = int(row["on_page"])
             case "classifiers":
                 values["weights"] = self._weights(row["weights"])
+                values["job"] = self._job(table)
+            case "audits":
+                values["job"] = self._job(table)
             case "accounts":
                 values["name"] = f"audit {row['audit']}"
             case "trigger_searches":
-                values["job"] = self._job(_SEARCH, is_done=row["state"]["finished"])
+                values["job"] = self._job(table, is_done=row["state"]["finished"])
             case "validations":
-                values["job"] = self._job(_VALIDATION, checkpoint=values.pop("job__checkpoint"))
+                values["job"] = self._job(table, checkpoint=values.pop("job__checkpoint"))
         return values
 
     def check(self, table: str, instance: Any) -> None:
@@ -97,11 +105,10 @@ class Settling:
             self.study = instance
         elif table == "batches":
             self.batch_figures[str(instance.pk)] = row["figures"]
-        elif table in ("trigger_searches", "validations"):
-            argument = "search" if table == "trigger_searches" else "validation"
+        elif table in _JOBS:
             Job.objects.filter(pk=instance.job_id).update(
-                title=f"{instance}, imported",
-                arguments={argument: instance.pk},
+                title=f"{instance}, from the archive",
+                arguments={_JOBS[table][1]: instance.pk},
                 url=instance.get_absolute_url(),
             )
 
@@ -125,11 +132,11 @@ class Settling:
                 search.source = SOURCE_NUMBER.sub(rf"\1 {number}, ", search.source)[:400]
                 search.save(update_fields=["source"])
 
-    def _job(self, handler: str, *, is_done: bool = True, **fields: Any) -> int:
+    def _job(self, table: Table, *, is_done: bool = True, **fields: Any) -> int:
         """A search that had not ended is there to be resumed. Nothing is queued."""
         state = Job.State.DONE if is_done else Job.State.CANCELLED
         job = self.study.jobs.create(
-            handler=handler, state=state, finished_at=timezone.now(), **fields
+            handler=_JOBS[table.name][0], state=state, finished_at=timezone.now(), **fields
         )
         return job.pk
 
