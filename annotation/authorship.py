@@ -15,8 +15,12 @@ from surveys.models import Participant
 
 
 def recognise(rater: Rater, request: HttpRequest) -> None:
-    """Notes the participants of the study that share this browser, account or panel id."""
-    found = participants_of(request).filter(survey__study=rater.study_id)
+    """Notes the participants of the study that share this browser, account or panel id.
+
+    A panel id counts only before any item is dealt. Later, a rater could try someone else's and
+    learn that author's sentences from which of them leave the queue.
+    """
+    found = participants_of(request, by_panel_id=not rater.ready).filter(survey__study=rater.study_id)
     add_authors(rater, list(found.values_list("pseudonym", flat=True)))
 
 

@@ -32,7 +32,7 @@ def forget(response: HttpResponseBase, survey: Survey) -> None:
     response.delete_cookie(PREFIX + survey.token, samesite="Lax")
 
 
-def participants_of(request: HttpRequest) -> QuerySet[Participant]:
+def participants_of(request: HttpRequest, by_panel_id: bool = True) -> QuerySet[Participant]:
     """Whoever this request may come from, in any study: by cookie, account or panel id in the URL.
 
     It serves to keep raters from their own sentences. A panel id proves nothing, so grant no
@@ -42,7 +42,7 @@ def participants_of(request: HttpRequest) -> QuerySet[Participant]:
     match = Q(code_hash__in=[code_hash(code) for code in codes])
     if request.user.is_authenticated:
         match |= Q(user=request.user)
-    if request.GET:
+    if by_panel_id and request.GET:
         for parameter in Survey.objects.values_list("panel_parameter", flat=True).distinct():
             if panel_id := panel_id_in(request.GET, parameter):
                 match |= Q(panel_id=panel_id)

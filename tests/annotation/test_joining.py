@@ -132,6 +132,15 @@ def test_nobody_is_dealt_their_own_sentence(known_by, survey, invitation):
     assert [card.text for card in rate(Rater.objects.get()).queue] == [others.text]
 
 
+def test_trying_anothers_panel_id_takes_nothing_from_the_queue(survey, study, client):
+    write(admit(survey, panel_id="abc123"), ENDINGS[0])
+    send_to_rating(survey)
+    rater = new_rater(study)
+    client.force_login(rater.user)
+    assert client.get(f"{rater.path}?PROLIFIC_PID=abc123").status_code == 200
+    assert len(rate(rater).queue) == 1
+
+
 def test_a_rating_of_ones_own_sentence_stops_counting_once_that_is_known(survey, study, signed_in):
     author = admit(survey)
     write(author, ENDINGS[0])
