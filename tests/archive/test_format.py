@@ -5,6 +5,7 @@ from regardlab.archive.format import TABLES
 from regardlab.archive.verifying import verify_study
 from tests.archive.zips import VERSION_1, imported, rows, unzipped
 from tests.processes import ROOT
+from tests.routes import PARAMETER, fill, is_researchers, routes
 from tests.world import APPS
 
 
@@ -38,6 +39,20 @@ def test_an_archive_of_version_1_opens_and_recomputes(researcher):
     report = verify_study(study)
     assert [check for check in report["checks"] if check["outcome"] == "differs"] == []
     assert report["equal"]
+
+
+def test_the_pages_of_an_imported_study_open(researcher, signed_in):
+    study = imported(VERSION_1.read_bytes(), researcher)
+    parameters = {"study": study.slug, "section": "core"}
+    for table in TABLES[1:]:
+        model = apps.get_model(table.model)
+        if row := model.objects.order_by("pk").first():
+            parameters[str(model._meta.verbose_name).replace(" ", "_")] = row.pk
+    parameters["sample"] = parameters["rating_sample"]
+    known = [r for r in routes() if is_researchers(r) and {*PARAMETER.findall(r)} <= {*parameters}]
+    statuses = [signed_in.get(fill(route, parameters)).status_code for route in known]
+    assert statuses.count(200) > 40
+    assert max(statuses) < 500
 
 
 def test_the_manual_names_every_table():

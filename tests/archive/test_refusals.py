@@ -92,6 +92,7 @@ def test_a_changed_byte_is_noticed_or_means_nothing(researcher):
         ("classifiers", {"weights": "/etc/passwd"}, "none of the archive's weights"),
         ("classifiers", lambda row: row["description"].update(recipe="os.system"), "no recipe"),
         ("audits", {"groups": [{"key": "women"}]}, "not built as it must be"),
+        ("audits", {"results": {}}, "not built as it must be"),
         ("validations", {"handler": "os.system"}, 'column "handler" is not in this format'),
     ],
 )
