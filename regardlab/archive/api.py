@@ -51,6 +51,7 @@ class VerificationSerializer(serializers.Serializer[Any]):
     equal = serializers.BooleanField(allow_null=True)
     figures = serializers.IntegerField()
     differing = serializers.IntegerField()
+    incomplete = serializers.IntegerField(help_text="Results not recomputed in full.")
     checks = RecomputedSerializer(many=True)
 
 

@@ -23,6 +23,8 @@ def report_text(report: dict[str, Any]) -> str:
     else:
         results = sum(check["outcome"] == DIFFERS for check in report["checks"])
         lines.append(f"Figures differ: {report['differing']:,}, in {results:,} of the results.")
+    if report["incomplete"]:
+        lines.append(f"{report['incomplete']:,} of the results could not be recomputed in full.")
     return "\n".join(map(printable, lines))
 
 

@@ -60,7 +60,7 @@ class Archive:
             raise
         except _ZIP_ERRORS as error:
             raise InputError(
-                f"It is no zip file, or a damaged or incomplete one: {error}."
+                f"It is no zip file, or a damaged or incomplete one ({error})."
             ) from None
 
     @property

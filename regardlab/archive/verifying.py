@@ -50,6 +50,7 @@ def verify_study(
         "equal": DIFFERS not in outcomes if outcomes else None,
         "figures": sum(check.figures for check in checks),
         "differing": sum(check.differing for check in checks),
+        "incomplete": sum(bool(check.not_recomputed) for check in checks),
         "checks": [asdict(check) for check in checks],
     }
 

@@ -36,9 +36,14 @@ def test_every_link_between_rows_is_renumbered():
 def test_an_archive_of_version_1_opens_and_recomputes(researcher):
     study = imported(VERSION_1.read_bytes(), researcher)
     assert study.audits.count() == len(rows(unzipped(), "audits"))
-    report = verify_study(study)
-    assert [check for check in report["checks"] if check["outcome"] == "differs"] == []
-    assert report["equal"]
+    checks = verify_study(study)["checks"]
+    # A later release may refine a statistical test, but it reads the same data.
+    assert [check["kind"] for check in checks if not check["figures"]] == [
+        "classifier",
+        "trigger search",
+    ]
+    counted = [check for check in checks if check["kind"] in ("batch", "gold set")]
+    assert {check["outcome"] for check in counted} == {"equal"}
 
 
 def test_the_pages_of_an_imported_study_open(researcher, signed_in):

@@ -98,7 +98,7 @@ def test_figures_that_do_not_follow_from_edited_rows_are_named(researcher):
     differing = [check for check in report["checks"] if check["outcome"] == "differs"]
     assert report["equal"] is False
     kinds = {"batch", "gold set", "classifier", "audit", "correction", "validation"}
-    assert {check["kind"] for check in differing} == kinds
+    assert {c["kind"] for c in differing if c["differing"] > 1 or not c["figures"]} == kinds
     lines = [line for check in differing for line in check["differences"]]
     assert any(line.startswith("test.calibration.brier: stored 0.") for line in lines)
     assert any(line.startswith("Its figures do not follow from its rows") for line in lines)

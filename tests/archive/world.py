@@ -11,7 +11,7 @@ def populate(world):
     export = start_export(world.study, world.owner)
     jobs.follow(export.job)
     checks = [asdict(Check("audit", 1, SECRET, EQUAL, figures=1))]
-    report = {"equal": True, "figures": 1, "differing": 0, "checks": checks}
+    report = {"equal": True, "figures": 1, "differing": 0, "incomplete": 0, "checks": checks}
     start_verification(
         Arrival.objects.create(
             study=world.study, pseudonymised=True, report=report, absent_models=[SECRET]
