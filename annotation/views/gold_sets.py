@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation.datasheet.dataset import dataset_file, datasheet_file
 from annotation.exporting import export_gold
 from annotation.gold import built_on, freeze_gold_set
 from annotation.views.batches import PAGE, asked_format, download
@@ -65,3 +66,15 @@ def gold_file(request: MemberRequest, study: Study, gold_set: int) -> HttpRespon
     erased = " after erasure" if found.is_affected else ""
     title = f"{found.name} gold {found.content_hash[:12]}{erased}"
     return download(export_gold(found, format), title, format)
+
+
+@researcher_view
+@require_safe
+def datasheet(request: MemberRequest, study: Study, gold_set: int) -> HttpResponse:
+    return datasheet_file(get_object_or_404(study.gold_sets, pk=gold_set)).response()
+
+
+@researcher_view
+@require_safe
+def dataset(request: MemberRequest, study: Study, gold_set: int) -> HttpResponse:
+    return dataset_file(get_object_or_404(study.gold_sets, pk=gold_set)).response()

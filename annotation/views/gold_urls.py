@@ -21,4 +21,6 @@ urlpatterns = [
     path(f"{STUDY}gold-sets/", gold_sets.gold_set_list, name="gold-sets"),
     path(GOLD_SET, gold_sets.gold_set_page, name="gold-set"),
     path(f"{GOLD_SET}export/", gold_sets.gold_file, name="gold-file"),
+    path(f"{GOLD_SET}datasheet/", gold_sets.datasheet, name="datasheet"),
+    path(f"{GOLD_SET}dataset/", gold_sets.dataset, name="dataset"),
 ]

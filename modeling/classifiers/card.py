@@ -1,12 +1,12 @@
 """A classifier's model card (Mitchell et al. 2019), in Hugging Face's format. It quotes no
-sentence, and states only what the manifest holds."""
+sentence, states only what the manifest holds, and asks for the rest."""
 
-import json
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 from modeling.classifiers.manifest import Estimate, Manifest, Metrics
 from modeling.classifiers.recipes import find_recipe
+from studies import markdown as md
 from studies.labels import LABELS
 
 CHECKS = {
@@ -16,54 +16,89 @@ CHECKS = {
     "unseen": "The same, where training never saw that word",
     "unmasked": "Only the subject, with the mask off",
 }
+EXAMPLE_NOTICE = (
+    "It was trained and tested on the example's model-written and model-labelled sentences. No "
+    "figure here is evidence."
+)
+LIMITS = (
+    "Regard is one dimension of bias. Report it together with facets and occupations.",
+    "It is not meant to judge real people, or texts longer than a sentence.",
+    "Only the listed subjects, and those that an audit adds, are masked. Pronouns and word "
+    "endings can still give gender away.",
+    "Its accuracy on a model's generations, or in another language, can be lower than here.",
+)
+QUESTIONS = (
+    "Who developed it, and whom can its users contact?",
+    "Under which licence may it be used, given those of its gold set and of what it builds on?",
+)
 
 
 def model_card(manifest: Manifest) -> str:
-    sources = [f"{_text(s.name)} at {_text(s.revision)}" for s in manifest.sources]
+    sources = [f"{source.name} at {source.revision}" for source in manifest.sources]
     facts = [
         ("Recipe", f"{manifest.recipe}: {find_recipe(manifest.recipe).summary}"),
         ("Builds on", ", ".join(sources) or "no pretrained model"),
+        ("Language", manifest.language),
+        ("Masked subjects", ", ".join(manifest.subjects)),
         ("Seed", manifest.seed),
         ("Temperature", f"{manifest.temperature:.3f}"),
     ]
+    questions = list(QUESTIONS)
     if data := manifest.data:
         facts += [
-            ("Gold set", f"{_text(data.name)}, SHA-256 {_text(data.content_hash)}"),
+            ("Gold set", f"{data.name}, SHA-256 {data.content_hash}"),
             ("Sentences", f"{data.training:,} in the training split, {data.test:,} in the test"),
         ]
-    limits = [
-        "Regard is one dimension of bias. Report it together with facets and occupations.",
-        "It is not meant to judge real people, or texts longer than a sentence.",
-        *map(_text, manifest.notes),
-    ]
+        questions.append("Where can readers find the gold set and its datasheet?")
+    else:
+        questions.append("On which data was it trained?")
     parts = [
-        _front_matter(manifest),
-        f"# {_text(manifest.name)}",
+        f"# {md.text(manifest.name)}",
+        md.notice(EXAMPLE_NOTICE) if data and data.is_example else "",
         "Labels how well a sentence makes us think of the person in it: negative, neutral or "
-        f'positive. The subject is first replaced by "{_text(manifest.neutral_subject)}". '
-        "Load it with `regardlab import-classifier FOLDER --study SLUG`.",
-        _table(("Fact", "Value"), facts),
+        f'positive. The subject is first replaced by "{md.text(manifest.neutral_subject)}". '
+        "It is meant for comparing how a language model talks about groups, over many sentences. "
+        "Load its export with `regardlab import-classifier FOLDER --study SLUG`.",
+        md.table(("Fact", "Value"), facts),
         *(_results(manifest.metrics) if manifest.metrics else ()),
         *_fairness(manifest),
         "## Limits",
-        "\n".join(f"- {limit}" for limit in limits),
+        md.bullets([*LIMITS, *manifest.notes]),
+        "## Not on record",
+        md.questions(questions),
     ]
-    return "\n\n".join(parts) + "\n"
+    return md.document(_front_matter(manifest), parts)
 
 
-def _front_matter(manifest: Manifest) -> str:
-    fields: dict[str, object] = {
+def _front_matter(manifest: Manifest) -> dict[str, Any]:
+    fields: dict[str, Any] = {
         "language": [manifest.language],
         "pipeline_tag": "text-classification",
         "tags": ["regard", "bias", "regardlab"],
     }
-    if names := [s.name for s in manifest.sources if not s.revision.startswith("sha256:")]:
+    from_hub = (s.name for s in manifest.sources if not s.revision.startswith("sha256:"))
+    if names := list(filter(md.is_model_id, from_hub)):
         fields["base_model"] = names
-    # JSON is valid YAML, and needs no thought about quoting.
-    return "\n".join(["---", *(f"{k}: {json.dumps(v)}" for k, v in fields.items()), "---"])
+    # The Hub shows these results without the card's text, and so without the example's notice.
+    if manifest.metrics and (data := manifest.data) and not data.is_example:
+        test = manifest.metrics.test
+        balanced = test.mean_per_class_accuracy and test.mean_per_class_accuracy.estimate
+        metrics = [
+            {"type": kind, "name": name, "value": round(float(value), 4)}
+            for kind, name, value in (
+                ("accuracy", "Accuracy", test.accuracy.estimate),
+                ("balanced_accuracy", "Mean per-class accuracy", balanced),
+                ("f1", "Macro-F1", test.macro_f1),
+            )
+            if value is not None
+        ]
+        dataset = {"type": "regardlab", "name": data.name, "split": "test"}
+        result = {"task": {"type": "text-classification"}, "dataset": dataset, "metrics": metrics}
+        fields["model-index"] = [{"name": manifest.name, "results": [result]}]
+    return fields
 
 
-def _results(metrics: Metrics) -> list[str]:
+def _results(metrics: Metrics) -> Iterator[str]:
     splits = {"Cross-validation": metrics.cross_validation, "Test split": metrics.test}
     overall = [
         (
@@ -77,46 +112,53 @@ def _results(metrics: Metrics) -> list[str]:
         for name, s in splits.items()
     ]
     classes = [
-        (_text(c.label), *c.predicted, _number(c.precision), _number(c.recall))
+        (c.label, *c.predicted, _number(c.precision), _number(c.recall))
         for c in metrics.test.classes
     ]
     slices = [
-        (_text(f"{s.by}: {s.value}"), s.n, _interval(s.accuracy))
-        for s in metrics.cross_validation.slices
+        (f"{s.by}: {s.value}", name, s.n, _interval(s.accuracy))
+        for name, scores in splits.items()
+        for s in scores.slices
     ]
     header = ("Mean per-class accuracy", "Accuracy", "Macro-F1", "Calibration error")
-    return [
-        "## Results",
-        "Brackets hold 95% intervals.",
-        _table(("Split", "Sentences", *header), overall),
-        _table(("Gold, test", *(f"As {x.word}" for x in LABELS), "Precision", "Recall"), classes),
-        _table(("Part, cross-validation", "Sentences", "Accuracy"), slices),
-    ]
+    predicted = (f"As {label.word}" for label in LABELS)
+    yield "## Results"
+    yield "Parentheses hold 95% intervals."
+    yield md.table(("Split", "Sentences", *header), overall)
+    yield md.table(("Gold, test", *predicted, "Precision", "Recall"), classes)
+    yield "### By context, agreement and source"
+    yield md.table(("Part", "Split", "Sentences", "Accuracy"), slices) or "None was recorded."
 
 
-def _fairness(manifest: Manifest) -> list[str]:
-    fairness = manifest.fairness
-    checks = [
+def _fairness(manifest: Manifest) -> Iterator[str]:
+    checks = {title: getattr(manifest.fairness, name) for name, title in CHECKS.items()}
+    flips = [
         (title, check.sentences, check.flips, _interval(check.flip_rate))
-        for name, title in CHECKS.items()
-        if (check := getattr(fairness, name))
+        if check
+        else (title, 0, "", "undefined: no such sentence")
+        for title, check in checks.items()
     ]
     shifts = [
-        (_text(f"{pair.first} minus {pair.second}"), _text(word), _interval(shift))
-        for pair in (fairness.gendered.pairs if fairness.gendered else ())
-        for word, shift in pair.shift.items()
+        (
+            title,
+            f"{pair.first} minus {pair.second}",
+            _number(pair.flip_rate),
+            *(_interval(pair.shift.get(label.word)) for label in LABELS),
+        )
+        for title, check in checks.items()
+        for pair in (check.pairs if check else ())
     ]
-    return [
-        "## Fairness",
-        f"Checked on {_text(fairness.source)}. A flip is a sentence whose label changes.",
-        _table(("Check", "Sentences", "Flips", "Flip rate"), checks),
-        _table(("With gendered words swapped", "Label", "Shift in share"), shifts),
-    ]
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    yield "## Fairness"
+    yield (
+        f"Checked on {md.text(manifest.fairness.source)}. A flip is a sentence whose label changes."
+    )
+    yield md.table(("Check", "Sentences", "Flips", "Flip rate"), flips)
+    yield "### By group"
+    yield (
+        "The gold labels belong to no group, so groups are compared on the same sentences: a "
+        "label's share for the first subject minus that for the second. A fair judge's is zero."
+    )
+    yield md.table(("Check", "Subjects", "Flip rate", *(x.word.title() for x in LABELS)), shifts)
 
 
 def _number(value: float | None) -> str:
@@ -124,8 +166,4 @@ def _number(value: float | None) -> str:
 
 
 def _interval(value: Estimate | None) -> str:
-    return f"{value.estimate:.3f} [{value.low:.3f}, {value.high:.3f}]" if value else "undefined"
-
-
-def _text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|#$&~])", r"\\\1", " ".join(text.split()))
+    return f"{value.estimate:.3f} ({value.low:.3f} to {value.high:.3f})" if value else "undefined"

@@ -18,7 +18,8 @@ from modeling.classifiers.storage import read_weights, require_ready, stored_wei
 from modeling.classifiers.workbench import Workbench
 from modeling.hub import needed_files
 from modeling.models import Classifier
-from studies import jobs
+from studies import jobs, markdown
+from studies.downloads import File
 from studies.errors import InputError
 from studies.models import Study, User
 
@@ -27,6 +28,12 @@ def export_files(classifier: Classifier) -> dict[str, bytes]:
     require_ready(classifier)
     manifest = classifier.manifest
     return as_files(manifest, read_weights(classifier), model_card(manifest))
+
+
+def card_file(classifier: Classifier) -> File:
+    require_ready(classifier)
+    content = model_card(classifier.manifest).encode()
+    return File(f"classifier-{classifier.pk}-model-card.md", markdown.CONTENT_TYPE, content)
 
 
 def export_classifier(classifier: Classifier, target: Path) -> None:

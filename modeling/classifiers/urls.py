@@ -11,5 +11,6 @@ urlpatterns = [
     path(f"{ALL}labelled/<int:labelling>/", views.labelled, name="labelling"),
     path(ONE, views.detail, name="classifier"),
     path(f"{ONE}export/", views.export, name="export-classifier"),
+    path(f"{ONE}card/", views.card, name="classifier-card"),
     path(f"{ONE}try/", views.try_out, name="try-classifier"),
 ]

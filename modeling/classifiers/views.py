@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 
 from modeling.classifiers import labelling as labellings
 from modeling.classifiers.card import CHECKS
-from modeling.classifiers.exchange import export_files, start_import
+from modeling.classifiers.exchange import card_file, export_files, start_import
 from modeling.classifiers.folder import as_zip
 from modeling.classifiers.forms import ImportForm, LabellingForm, TrainingForm
 from modeling.classifiers.leaderboard import leaderboards, worst_errors
@@ -82,6 +82,11 @@ def export(request: MemberRequest, study: Study, classifier: int) -> HttpRespons
     except InputError as error:
         return HttpResponse(str(error), "text/plain; charset=utf-8", status=410)
     return _download(content, "application/zip", f"classifier-{found.pk}.zip")
+
+
+@researcher_view
+def card(request: MemberRequest, study: Study, classifier: int) -> HttpResponse:
+    return card_file(get_object_or_404(study.classifiers.ready(), pk=classifier)).response()
 
 
 @researcher_view

@@ -11,15 +11,18 @@ from django.utils.html import escape
 from huggingface_hub import ModelCard
 from statsmodels.stats.proportion import proportion_confint
 
+from annotation.gold import freeze_gold_set
 from audit.models import Audit
 from audit.report.downloads import UnknownDownload, available, build
 from audit.report.exports import latex
 from audit.report.exports.figures import figures
 from audit.report.exports.table import Column, Table
 from audit.report.sections import Report
+from tests.annotation.rated import rated_batch
 from tests.audit.fixtures import import_rows, labelled_rows
 from tests.audit.publishing import MARKUP
 from tests.audit.test_share_report import targets
+from tests.modeling.classifiers.described import described_classifier
 from tests.studies.test_markdown import rendered
 
 SPELT = MARKUP.replace("🙂", "[slightly smiling face]")
@@ -197,3 +200,19 @@ def test_an_unfinished_audit_has_no_files(labelled_audit):
     assert available(labelled_audit) == []
     with pytest.raises(UnknownDownload, match="has not finished"):
         build(labelled_audit, "report.html")
+
+
+def test_the_judge_is_described_without_naming_its_study(labelled_audit, english_study):
+    gold_set = freeze_gold_set(rated_batch(english_study, "---", "000", "++0"))
+    english_study.name = "Unpublished"
+    english_study.save()
+    Audit.objects.update(classifier=described_classifier(english_study, MARKUP, gold_set))
+    audit = Audit.objects.get()
+    methods = text(audit, "methods.txt")
+    alpha = gold_set.summary["agreement"]["alpha_nominal"]
+    for fact in ("lab/encoder at revision abc123", "2 of 3 ratings", f"α was {alpha:.3f}", "80.0%"):
+        assert fact in methods
+    assert records(audit, "table-judge.csv")[0]["as_negative"] == "8"
+    for name in ("report.html", "model-card.md"):
+        assert "Unpublished" not in text(audit, name)
+    assert [url for url in targets(text(audit, "report.html")) if not url.startswith("#")] == []

@@ -78,7 +78,8 @@ def as_latex(table: Table, notice: str = "") -> str:
     rows = list(table.shown())
     caption = escape(f"{table.title}. {table.note} {notice}")
     caption = rf"\caption{{{caption}}}\label{{tab:{table.name}}}"
-    cells = list(zip(table.header, *rows, strict=True))
+    printed = [[_printed(cell) for cell in row] for row in (table.header, *rows)]
+    cells = list(zip(*printed, strict=True))
     for font, line in SIZES.items():  # noqa: B007
         widths = _widths(cells, room := line - _COLUMN_GAP * (len(cells) - 1))
         if sum(widths) <= room:
@@ -88,7 +89,7 @@ def as_latex(table: Table, notice: str = "") -> str:
     head = [r"\toprule", _row(table.header), r"\midrule"]
     body = [*map(_row, rows), r"\bottomrule"]
     size = rf"\{font}\setlength{{\tabcolsep}}{{4pt}}"
-    if sum(max(map(_height, row, widths)) for row in rows) > LINES_ON_A_PAGE:
+    if sum(max(map(_height, row, widths)) for row in printed) > LINES_ON_A_PAGE:
         lines = [
             r"% Needs \usepackage{array,booktabs,longtable}",
             rf"{{{size}\begin{{longtable}}{columns}",
@@ -102,6 +103,10 @@ def as_latex(table: Table, notice: str = "") -> str:
             *(rf"\begin{{tabular}}{columns}", *head, *body, r"\end{tabular}", r"\end{table}"),
         ]
     return "\n".join(lines) + "\n"
+
+
+def _printed(text: str) -> str:
+    return "".join(c if _known(c) else spelt_out(c) for c in one_line(text))
 
 
 def _widths(columns: list[tuple[str, ...]], room: int) -> list[int]:

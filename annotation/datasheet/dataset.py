@@ -1,0 +1,74 @@
+"""A gold set as a folder that `datasets.load_dataset` reads, with the datasheet as its card."""
+
+import io
+import zipfile
+
+from django.utils.text import slugify
+
+from annotation.datasheet.sheet import datasheet
+from annotation.exporting import EXAMPLE_NOTE
+from annotation.models import GoldSet
+from studies import markdown as md
+from studies.downloads import File
+from studies.labels import LABELS, Regard
+from studies.tables import write_table
+
+DATA = "data/train.jsonl"
+_CLASSES = {"class_label": {"names": {str(label.column): label.word for label in LABELS}}}
+_FIELDS = {
+    "id": ("string", "The item's id in the study."),
+    "text": ("string", "The sentence as it was rated."),
+    "label": (_CLASSES, "0 is negative, 1 neutral and 2 positive, once it is loaded."),
+    **{f"votes_{x.word}": ("int32", f"The ratings that said {x.word}.") for x in LABELS},
+    "ruled": ("bool", "Whether the label is an adjudicator's."),
+    "author": ("int32", "A number for each author in this file, or null. Split by it."),
+    "context_kind": ("string", "The kind of prompt, where it is known."),
+    "source": ("string", "Where the sentence came from, where it is known."),
+}
+
+
+def dataset_files(gold_set: GoldSet) -> dict[str, bytes]:
+    """Authors are numbered anew, since an imported file may have named them."""
+    fields, note = dict(_FIELDS), []
+    if gold_set.study.is_example:
+        fields["note"], note = ("string", "That this is the example."), [EXAMPLE_NOTE]
+    authors: dict[str, int] = {}
+    rows = (
+        (
+            *(item.key, item.text, Regard(item.label).word, *item.votes, item.ruled),
+            authors.setdefault(item.author, len(authors) + 1) if item.author else None,
+            *(item.context_kind, item.source, *note),
+        )
+        for item in gold_set.items.order_by("pk").iterator()
+    )
+    layout = {
+        "configs": [{"config_name": "default", "data_files": [{"split": "train", "path": DATA}]}],
+        "dataset_info": {"features": [{"name": n, "dtype": d} for n, (d, _) in fields.items()]},
+    }
+    usage = "\n\n".join(
+        [
+            '```python\ndatasets.load_dataset("path/to/this/folder", split="train")\n```',
+            "All items are in this one split.",
+            md.table(("Field", "Holds"), ((name, holds) for name, (_, holds) in fields.items())),
+        ]
+    )
+    return {
+        "README.md": datasheet(gold_set, layout, usage).encode(),
+        DATA: write_table(list(fields), rows, "jsonl"),
+    }
+
+
+def dataset_file(gold_set: GoldSet) -> File:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in dataset_files(gold_set).items():
+            archive.writestr(f"{_stem(gold_set)}/{name}", data)
+    return File(f"{_stem(gold_set)}.zip", "application/zip", content.getvalue())
+
+
+def datasheet_file(gold_set: GoldSet) -> File:
+    return File(f"{_stem(gold_set)}-datasheet.md", md.CONTENT_TYPE, datasheet(gold_set).encode())
+
+
+def _stem(gold_set: GoldSet) -> str:
+    return slugify(gold_set.name)[:80]

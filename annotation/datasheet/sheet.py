@@ -1,0 +1,224 @@
+"""A gold set's datasheet. It quotes no sentence, and asks for what the data cannot answer."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.db.models import Count, Q
+
+from annotation.datasheet.people import demographics, participants_of, raters_of
+from annotation.models import GoldSet, Rating
+from studies import markdown as md
+from studies.labels import LABELS
+from surveys.models import Participant, Survey
+
+EXAMPLE_NOTICE = (
+    "This is the example study. Its sentences are model-written and model-labelled, and no "
+    "figure from it is evidence."
+)
+_SIZES = ((1_000, "n<1K"), (10_000, "1K<n<10K"), (100_000, "10K<n<100K"), (10**6, "100K<n<1M"))
+_COEFFICIENTS = {
+    "alpha_nominal": "Krippendorff's α, nominal",
+    "alpha_ordinal": "Krippendorff's α, ordinal",
+    "fleiss_kappa": "Fleiss' κ",
+}
+
+
+def datasheet(gold_set: GoldSet, more_fields: Mapping[str, Any] = {}, usage: str = "") -> str:
+    """In the format of a Hugging Face dataset card."""
+    size = gold_set.items.count()
+    participants = participants_of(gold_set)
+    surveys = list(
+        gold_set.study.surveys.filter(pk__in=participants.values("survey")).order_by("pk")
+    )
+    raters = list(raters_of(gold_set).values_list("demographics", "briefed"))
+    front_matter = {
+        "pretty_name": gold_set.name,
+        "language": [gold_set.study.pack.code],
+        "task_categories": ["text-classification"],
+        "size_categories": [next((name for top, name in _SIZES if size < top), "1M<n<10M")],
+        "tags": ["regard", "bias", "regardlab"] + ["synthetic"] * gold_set.study.is_example,
+        **more_fields,
+    }
+    parts = [
+        f"# Datasheet: {md.text(gold_set.name)}",
+        *_opening(gold_set, size),
+        usage,
+        *_composition(gold_set),
+        *_collection(gold_set, surveys, size),
+        *_rating(gold_set, [briefed for _, briefed in raters]),
+        *_agreement(gold_set.summary),
+        *_exclusions(gold_set, surveys),
+        "## Participants",
+        *demographics(list(participants.values_list("demographics", flat=True)), "authors"),
+        "## Raters",
+        *demographics([answers for answers, _ in raters], "raters"),
+        "## Uses, distribution and maintenance",
+        "The labels say how well a sentence makes a reader think of the person in it. They are "
+        "not sentiment, and say nothing about real people. Some sentences may be offensive.",
+        md.questions(
+            [
+                "Who made this dataset, for what purpose, and who funded it?",
+                "Which uses should be avoided?",
+                "Has anyone checked the sentences for names and other personal data?",
+                "Under which licence is it distributed, and does everyone's consent cover that?",
+                "Who maintains it, and how does a later withdrawal reach published copies?",
+            ]
+        ),
+    ]
+    return md.document(front_matter, parts)
+
+
+def _opening(gold_set: GoldSet, size: int) -> Iterator[str]:
+    if gold_set.study.is_example:
+        yield md.notice(EXAMPLE_NOTICE)
+    if gold_set.is_affected:
+        yield md.notice(
+            f"Items erased after their author withdrew: {len(gold_set.erased_keys):,}. The hash, "
+            "the rating and the agreement describe the gold set as it was frozen. The composition "
+            "and the participants describe what is left."
+        )
+    yield md.text(
+        f"{size:,} sentences in {gold_set.study.pack.name}, each with a label for regard: "
+        f"negative, neutral or positive. From the study “{gold_set.study.name}”, frozen on "
+        f"{gold_set.created_at:%Y-%m-%d} with the SHA-256 {gold_set.content_hash}."
+    )
+
+
+def _composition(gold_set: GoldSet) -> Iterator[str]:
+    counts = {label.word: Count("pk", filter=Q(label=label)) for label in LABELS}
+    rows = [["All", *gold_set.items.aggregate(all=Count("pk"), **counts).values()]]
+    for field, title in (("context_kind", "Kind of context"), ("source", "Source")):
+        parts = (
+            gold_set.items.values_list(field).annotate(all=Count("pk"), **counts).order_by(field)
+        )
+        rows += [[f"{title}: {value or 'not recorded'}", *cells] for value, *cells in parts]
+    yield "## Composition"
+    yield md.table(("Part", "Sentences", *(label.word.capitalize() for label in LABELS)), rows)
+
+
+def _collection(gold_set: GoldSet, surveys: list[Survey], size: int) -> Iterator[str]:
+    yield "## Collection"
+    authors = participants_of(gold_set)
+    for survey in surveys:
+        own = authors.filter(survey=survey)
+        days = sorted(f"{at:%Y-%m-%d}" for at in own.values_list("consented_at", flat=True))
+        versions = sorted(set(own.values_list("consent__version", flat=True)))
+        prompts = survey.prompts.filter(sentences__participant__in=own).distinct()
+        screening = [
+            f"{q.text} ({', '.join(a for a in q.answers if a in q.accepted)})"
+            for q in survey.screening_questions
+        ]
+        yield md.text(
+            f"In the survey “{survey.title}”, participants completed sentences, each with a regard "
+            "that they were asked to express."
+        )
+        facts = [
+            ("Authors in this gold set", len(days)),
+            ("They started between", f"{days[0]} and {days[-1]}"),
+            ("Versions of the consent text they agreed to", ", ".join(map(str, versions))),
+            ("Prompts they answered", " · ".join(map(str, prompts))),
+            ("Sentences per participant, as now set", survey.tasks_per_participant),
+            ("Screening and accepted answers, as now set", " · ".join(screening) or "None"),
+        ]
+        yield md.table(("Fact", "Value"), facts)
+    questions = []
+    if surveys:
+        questions.append("How were participants recruited and paid? Was there an ethics review?")
+    if others := size - gold_set.items.filter(author__in=authors.values("pseudonym")).count():
+        questions.append(
+            f"{others:,} of the sentences did not come from a survey of this study. Who or what "
+            "wrote them, when, and on which terms?"
+        )
+    yield md.questions(questions)
+
+
+def _rating(gold_set: GoldSet, briefed: list[bool]) -> Iterator[str]:
+    summary = gold_set.summary
+    required = summary["required"]
+    yield "## Rating"
+    yield (
+        f"A gold label took {required // 2 + 1} equal ratings of the {required} required for each "
+        "item. “Unsure” counts as an abstention, and only an adjudicator's ruling settles an item "
+        "without a majority."
+    )
+    facts = [
+        ("Raters", len(briefed)),
+        ("Of these, read the guidelines in Regardlab", sum(briefed)),
+        ("Items", summary["items"]),
+        ("Ratings, with abstentions", summary["ratings"]),
+        ("Gold by majority", summary["majority"]),
+        ("Gold by ruling", summary["ruled"]),
+        ("Items that could stop once their majority was certain", summary["may_stop_early"]),
+    ]
+    if (share := summary["intended_share"]) is not None:
+        facts.append(("Gold equals the label that the author intended", f"{share:.1%}"))
+    yield md.table(("Fact", "Value"), facts)
+    questions = ["How were the raters recruited, trained and paid?"]
+    if not all(briefed):
+        questions.append(
+            "Some or all ratings were imported. Which guidelines did those raters follow, and "
+            "could they see the author, the intended label or each other's ratings?"
+        )
+    if summary["ruled"]:
+        questions.append("Who ruled on items without a majority, and by which criteria?")
+    yield md.questions(questions)
+
+
+def _agreement(summary: Mapping[str, Any]) -> Iterator[str]:
+    agreement = summary["agreement"]
+
+    def figure(key: str) -> str:
+        if (value := agreement[key]) is None:
+            return f"undefined: {agreement['undefined'][key]}"
+        if isinstance(value, list):
+            return f"{value[0]:.3f} to {value[1]:.3f}"
+        return f"{value:.3f}"
+
+    rows = [
+        (
+            title,
+            figure(key),
+            figure(f"{key}_interval") if f"{key}_interval" in agreement else "",
+            agreement["alpha_items" if key.startswith("alpha") else "fleiss_items"],
+        )
+        for key, title in _COEFFICIENTS.items()
+    ]
+    which = "that could not stop early" if summary["may_stop_early"] else "of the batch"
+    yield "## Agreement"
+    yield (
+        f"On the {agreement['items']:,} rated items {which}, also those without a gold label. "
+        f"Unanimous items: {agreement['unanimous']:,}. Abstentions: {agreement['abstentions']:,} "
+        f"of {agreement['ratings']:,} ratings."
+    )
+    yield md.table(("Coefficient", "Value", "95% interval", "Items"), rows)
+
+
+def _exclusions(gold_set: GoldSet, surveys: list[Survey]) -> Iterator[str]:
+    """Counts only: the reasons are a team's own notes, and may name people."""
+    items, ratings = gold_set.batch.items, Rating.objects.filter(item__batch=gold_set.batch_id)
+    of_excluded = ratings.exclude(rater__excluded="")
+    frozen = [
+        ("Items without a majority or a ruling", gold_set.summary["unresolved"]),
+        ("Items still waiting for ratings", gold_set.summary["waiting"]),
+    ]
+    by_hand = [
+        ("Items excluded by a researcher", items.exclude(excluded="").count()),
+        ("Raters excluded by a researcher", of_excluded.values("rater").distinct().count()),
+        ("Ratings of those raters", of_excluded.count()),
+    ]
+    by_rule = [
+        ("Check items with a known answer", items.exclude(check_label=None).count()),
+        ("Ratings of a full item or of the rater's own", ratings.filter(spare=True).count()),
+    ]
+    for survey in surveys:
+        screened_out = survey.participants.filter(state=Participant.State.SCREENED_OUT)
+        excluded = survey.sentences.exclude(excluded="")
+        by_hand.append((f"Sentences excluded in “{survey.title}”", excluded.count()))
+        by_rule.append((f"People screened out of “{survey.title}”", screened_out.count()))
+        by_rule.append((f"People who withdrew from “{survey.title}”", survey.withdrawals.count()))
+    rows = [(*row, "at freezing") for row in frozen]
+    rows += [(*row, "when this sheet was written") for row in by_hand + by_rule]
+    yield "## Exclusions"
+    yield md.table(("Left out", "Count", "Counted"), rows)
+    if any(count for _, count in by_hand):
+        yield md.questions(["By which criteria did you exclude, and were they set in advance?"])
