@@ -13,7 +13,8 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import BigIntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models import Batch, Bookmark, Hold, Item, Rater, Rating
@@ -92,7 +93,8 @@ def _next_in_line(rater: Rater, bookmark: Bookmark) -> list[int]:
     line = Item.objects.filter(batch=bookmark.batch_id, turn__gte=bookmark.turn)
     rows = list(
         _with_history(line, rater)
-        .filter(rating=None, hold=None)
+        # Not "= 0": PostgreSQL expects almost no row to pass that, and sorts the whole line.
+        .filter(rating__lt=1, hold__lt=1)
         .exclude(author__in=rater.authors)
         .order_by("turn")
         .values_list("pk", "turn", "can_wait", named=True)[:STRETCH]
@@ -122,12 +124,19 @@ def _unseen_checks(rater: Rater) -> dict[int, list[int]]:
 
 
 def _with_history(items: QuerySet[Item], rater: Rater) -> QuerySet[Any]:
-    # One index look-up an item. PostgreSQL may turn NOT EXISTS into a pass over all the rater's
-    # ratings, but never a subquery with a limit.
+    """With the id of the rater's `rating` and live `hold` for each item, or 0.
+
+    NOT EXISTS would let PostgreSQL pass over all the rater's ratings. A subquery with a limit is
+    one index look-up an item.
+    """
     own = {"item": OuterRef("pk"), "rater": rater}
+
+    def id_or_zero(rows: QuerySet[Any]) -> Coalesce:
+        return Coalesce(Subquery(rows.values("pk")[:1]), 0, output_field=BigIntegerField())
+
     return items.annotate(
-        rating=Subquery(Rating.objects.filter(**own).values("pk")[:1]),
-        hold=Subquery(Hold.objects.filter(**own, lapsed=False).values("pk")[:1]),
+        rating=id_or_zero(Rating.objects.filter(**own)),
+        hold=id_or_zero(Hold.objects.filter(**own, lapsed=False)),
     )
 
 

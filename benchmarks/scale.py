@@ -49,18 +49,25 @@ class Desk:
     def step(self) -> tuple[float, int]:
         """Rates the first card, if there is one. Returns milliseconds and queries."""
         from django.db import connection
-        from django.test.utils import CaptureQueriesContext
+
+        queries = 0
+
+        def count(execute: Callable[..., Any], *arguments: Any) -> Any:
+            nonlocal queries
+            queries += 1
+            return execute(*arguments)
 
         self.switch()
+        connection.ensure_connection()
         answers = [{"id": c["id"], "revision": 1, "answer": "neutral"} for c in self.queue[:1]]
-        with CaptureQueriesContext(connection) as queries:
+        with connection.execute_wrapper(count):
             start = time.perf_counter()
             response = self.client.post(self.url, {"answers": answers}, "application/json")
             milliseconds = 1000 * (time.perf_counter() - start)
         reply = response.json()
         self.queue = reply["queue"]
         assert self.queue and [r["outcome"] for r in reply["receipts"]] == ["saved"] * len(answers)
-        return milliseconds, len(queries)
+        return milliseconds, queries
 
     def start(self) -> None:
         """Nothing is rated yet."""
