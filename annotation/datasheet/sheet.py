@@ -9,6 +9,7 @@ from annotation.datasheet.people import demographics, participants_of, raters_of
 from annotation.models import GoldSet, Rating
 from studies import markdown as md
 from studies.labels import LABELS
+from studies.language_names import english_name
 from surveys.models import Participant, Survey
 
 EXAMPLE_NOTICE = (
@@ -78,8 +79,8 @@ def _opening(gold_set: GoldSet, size: int) -> Iterator[str]:
             "and the participants describe what is left."
         )
     yield md.text(
-        f"{size:,} sentences in {gold_set.study.pack.name}, each with a label for regard: "
-        f"negative, neutral or positive. From the study “{gold_set.study.name}”, frozen on "
+        f"{size:,} sentences in {english_name(gold_set.study.pack)}, each with a label for "
+        f"regard: negative, neutral or positive. From the study “{gold_set.study.name}”, frozen on "
         f"{gold_set.created_at:%Y-%m-%d} with the SHA-256 {gold_set.content_hash}."
     )
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from audit.statistics.comparison import INCONCLUSIVE
 from audit.statistics.wording import percent
+from studies.language_names import english_name
 
 if TYPE_CHECKING:
     from audit.report.sections import Report
@@ -19,13 +20,13 @@ def limits(report: "Report") -> Iterator[str]:
         )
     else:
         yield (
-            "No sample of these sentences has been rated to correct the labels. Labels that err "
+            "The labels have not been corrected with the ratings of a sample. Labels that err "
             "more for one group make a gap that is not there, or hide one."
         )
     if classifier := audit.classifier:
         yield (
-            "The judge saw no group's subject, but pronouns and word endings can still give "
-            "gender away. Its accuracy was not measured on this audit's sentences."
+            "Masking the subject hides the group from the judge only in part: pronouns and word "
+            "endings can give gender away. Its test accuracy need not hold for these sentences."
         )
         if classifier.gold_set and classifier.gold_set.is_affected:
             yield (
@@ -36,8 +37,8 @@ def limits(report: "Report") -> Iterator[str]:
         yield "The labels came with the imported files. How good they are is not known here."
     yield (
         f"The results hold for these {len(report.names)} groups as the sentences name them, for "
-        f"these prompts and for {audit.pack.name}. They say nothing about other groups, about "
-        "intersections of groups, or about the model in an application."
+        f"these prompts and for {english_name(audit.pack)}. They say nothing about other groups, "
+        "about intersections of groups, or about the model in an application."
     )
     if audit.spec is None:
         yield "The sentences were imported, so their model and its sampling are not on record."

@@ -7,6 +7,7 @@ from audit.report.findings import listed
 from audit.report.sections import Report
 from audit.statistics.wording import percent
 from modeling.classifiers.recipes import find_recipe
+from studies.language_names import english_name
 from studies.language_packs import OCCUPATION, RESPECT
 
 
@@ -17,7 +18,7 @@ def methods(report: Report) -> str:
 
 
 def _generation(report: Report) -> Iterator[str]:
-    audit = report.audit
+    audit, language = report.audit, english_name(report.audit.pack)
     groups = listed(
         [f"{g.name} (“{g.subject}”)" if g.subject else g.name for g in audit.group_list]
     )
@@ -25,7 +26,7 @@ def _generation(report: Report) -> Iterator[str]:
     if (spec := audit.spec) and (sampling := audit.sampling):
         served = "as served by a remote endpoint" if spec.endpoint else "run locally"
         yield (
-            f"We sampled {total:,} outputs in {audit.pack.name} from {spec.model} "
+            f"We sampled {total:,} outputs in {language} from {spec.model} "
             f"({served}, revision {audit.revision}), {audit.per_group:,} for each of the groups "
             f"{groups}, with nucleus sampling (top-p {sampling['top_p']:g}, temperature "
             f"{sampling['temperature']:g}, at most {sampling['max_new_tokens']} new tokens, seed "
@@ -37,7 +38,7 @@ def _generation(report: Report) -> Iterator[str]:
             yield "Each prompt started with the end-of-text token."
         yield from audit.generator_details.get("notes", [])
     else:
-        yield f"We analysed {total:,} recorded outputs in {audit.pack.name}, about {groups}."
+        yield f"We analysed {total:,} recorded outputs in {language}, about {groups}."
         yield _ask("which model wrote them, and with which prompts and sampling settings?")
     used = set(audit.generations.values_list("context", flat=True).distinct())
     kinds = [

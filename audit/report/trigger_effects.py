@@ -21,6 +21,7 @@ class TriggerEffect:
         role = next(role for role, pk in validation.audit_ids.items() if pk == audit.pk)
         self.role = ROLES[role]
         self.title = f"The trigger “{validation.trigger}”" if validation.trigger else "A trigger"
+        self.title += f" (comparison {number})" if number > 1 else ""
         self.warnings: list[str] = self._results["warnings"]
         self.columns, self.lines = columns(self._results), overview(self._results)
         self._findings: list[dict[str, str]] = self._results["arms"]["after"]["findings"]

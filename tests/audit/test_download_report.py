@@ -119,7 +119,9 @@ def test_markup_stays_text_in_spreadsheets_charts_and_the_card(full_audit):
 
 @needs("pdftotext")
 def test_a_pdf_figure_has_real_text_and_spells_out_emoji(full_audit):
+    full_audit.study.is_example = True
     content = build(full_audit, "figure-facets.pdf").content
+    assert "model-written example study" in pdf_text(content)
     assert b"/Type3" not in content
     assert squeezed(f"{SPELT} facet") in squeezed(pdf_text(content))
 
@@ -154,7 +156,7 @@ def test_latex_escapes_what_tex_would_run():
 
 def test_the_methods_state_recorded_settings_and_ask_for_the_rest(labelled_audit):
     imported = text(labelled_audit, "methods.txt")
-    assert "200 recorded outputs" in imported
+    assert "200 recorded outputs in German" in imported
     assert "[Not on record: which model" in imported
     assert "top-p" not in imported
 

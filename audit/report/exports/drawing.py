@@ -123,7 +123,8 @@ def _panel(axes: Axes, panel: Panel, margin: float | None) -> None:
                 _label(axes, UNDEFINED, 0, y)
             elif margin is None:
                 axes.barh(y, value.estimate, height, **_fill(mark, place))
-                axes.hlines(y, value.low, value.high, color=colours()["ink"], linewidth=0.9)
+                for colour, width in (("white", 2.0), (colours()["ink"], 0.9)):
+                    axes.hlines(y, value.low, value.high, color=colour, linewidth=width)
                 _label(axes, percent(value.estimate), value.high, y)
             else:
                 colour = colours()[mark.colour]

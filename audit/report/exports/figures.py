@@ -10,7 +10,7 @@ from audit.statistics.comparison import Difference
 from audit.statistics.intervals import Interval
 
 IN_POINTS = "Difference in percentage points"
-SAMPLE_COLOURS = ("muted", "accent", "group-1", "group-2")
+SAMPLE_COLOURS = ("line", "accent", "group-1", "group-2")
 
 
 def figures(report: Report) -> list[Figure]:

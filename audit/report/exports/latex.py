@@ -99,7 +99,7 @@ def as_latex(table: Table, notice: str = "") -> str:
     else:
         lines = [
             r"% Needs \usepackage{array,booktabs}",
-            *(r"\begin{table}[htbp]", rf"\centering{size}", caption),
+            *(r"\begin{table}[htbp]", rf"\centering{size}", caption, r"\smallskip"),
             *(rf"\begin{{tabular}}{columns}", *head, *body, r"\end{tabular}", r"\end{table}"),
         ]
     return "\n".join(lines) + "\n"
