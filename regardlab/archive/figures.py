@@ -105,7 +105,7 @@ def of_classifier(classifier: Classifier) -> Figures:
 def of_audit(audit: Audit) -> Figures:
     stored = dict(audit.results or {})
     shift = stored.pop("judge_shift", None)
-    judged = audit.generations.filter(probabilities__isnull=False).exclude(label=None)
+    judged: Any = audit.generations.filter(probabilities__isnull=False).exclude(label=None)
     odd = sum(
         probabilities[Regard(label or 0).column] < max(probabilities)
         for label, probabilities in judged.values_list("label", "probabilities").iterator()

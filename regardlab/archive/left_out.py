@@ -12,6 +12,7 @@ MODELS = {
     "annotation.Hold": "An item that has not been rated.",
     "annotation.Bookmark": "Counted again from the ratings.",
     "modeling.Labelling": "Sentences that someone tried a classifier on.",
+    "audit.ShareLink": "It opens a report.",
     "archive.Export": "An archive itself.",
     "archive.Arrival": "Made by each import.",
 }

@@ -38,7 +38,7 @@ TO_THE_DAY = {
     "rulings": ("created_at",),
     "gold_sets": ("erased_at",),
 }
-TITLES = {
+TITLES: dict[str, dict[str, int | None]] = {
     "study": {"name": 200, "description": None},
     "surveys": {"title": 200},
     "batches": {"name": 200},
