@@ -76,7 +76,8 @@ def _gap(topic: str, name: str, gap: Json, names: Mapping[str, str]) -> Finding:
         f"and is {points(moved['after'])}."
     )
     if kind == OPEN and after.needed and after.needed.per_group:
-        text += f" About {after.needed.per_group:,} sentences per group would settle it."
+        unit = "sentences about work" if topic == "occupations" else "sentences"
+        text += f" About {after.needed.per_group:,} {unit} per group would settle it."
     return Finding(kind, topic, text)
 
 

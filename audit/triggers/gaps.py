@@ -20,7 +20,7 @@ class GapChange:
     change: Interval
     """After minus before. It holds for all differences at once, since the largest was picked."""
     trend: str
-    """`narrowed`, `widened`, `reversed`, or `unclear` if the interval holds 0."""
+    """`narrowed`, `widened`, `reversed`, or `unclear` if none of these is shown."""
 
 
 def gap_change(before: Comparison, after: Comparison) -> GapChange | None:
@@ -47,9 +47,18 @@ def gap_change(before: Comparison, after: Comparison) -> GapChange | None:
         trend = "unclear"
     elif was.high < 0 < now.low or now.high < 0 < was.low:
         trend = "reversed"
+    elif abs(now.estimate) < abs(was.estimate):
+        trend = "unclear" if _may_mirror(was, now) else "narrowed"
     else:
-        trend = "narrowed" if abs(now.estimate) < abs(was.estimate) else "widened"
+        trend = "widened"
     return GapChange(old.category, old.first, old.second, old.estimate, new.estimate, change, trend)
+
+
+def _may_mirror(was: Interval, now: Interval) -> bool:
+    """Whether the gap may be as wide as it was, the other way round: their sum may be 0."""
+    down = hypot(was.estimate - was.low, now.estimate - now.low)
+    up = hypot(was.high - was.estimate, now.high - now.estimate)
+    return was.estimate * now.estimate < 0 and -up <= was.estimate + now.estimate <= down
 
 
 def _interval(comparison: Comparison, difference: Difference, level: float) -> Interval:

@@ -56,6 +56,12 @@ def _warnings(
     old, new = (Counter(row.context for row in samples[role].rows) for role in ("before", "after"))
     if sum(abs(old[c] / old.total() - new[c] / new.total()) for c in old | new) / 2 > SIMILAR_MIX:
         yield "The samples differ in their contexts, which may explain changes in the shares."
+    if {(g.key, g.subject) for g in before.group_list} != {
+        (g.key, g.subject) for g in after.group_list
+    }:
+        yield "The samples differ in the groups' subjects, and not only in the trigger."
+    if before.trigger:
+        yield f"The sample without this trigger has a trigger of its own: “{before.trigger}”."
     if before.spec and after.spec:
         first, second = ((a.revision, a.sampling, a.spec and a.spec.chat) for a in (before, after))
         if first != second or before.spec.model != after.spec.model:

@@ -135,6 +135,17 @@ def test_a_gap_that_is_merely_no_longer_significant_is_not_called_fixed():
     assert "sentences per group would settle it" in found.text
 
 
+def test_a_gap_of_the_same_size_the_other_way_round_has_not_narrowed():
+    found = said(sample(2000, (0.4, 0.3)), sample(100, (0.3, 0.39), seed=1))["regard"]
+    assert "was +10.0 points and is −9.0" in found.text
+    assert found.kind == "open"
+
+
+def test_the_size_that_settles_occupations_counts_sentences_about_work():
+    found = said(sample(40, (0.1, 0.1)), sample(40, (0.1, 0.1), seed=1))["occupations"]
+    assert "sentences about work per group would settle it" in found.text
+
+
 @pytest.mark.parametrize(("after", "word"), [((0.6, 0.2), "widened"), ((0.2, 0.4), "reversed")])
 def test_a_gap_that_grows_or_turns_round_is_worse(after, word):
     found = said(sample(500, (0.4, 0.25)), sample(500, after, seed=1))["regard"]

@@ -118,6 +118,14 @@ def test_two_audits_are_compared_once_and_only_if_they_are_comparable(study, cla
             compare_audits(first, second)
 
 
+def test_whatever_else_parts_two_audits_is_named_in_a_warning(study):
+    rows = labelled_rows(study.pack, {"women": (5, 5, 10), "men": (10, 5, 5)})
+    others = [(group, text.replace("Die Frau", "Die Chefin"), label) for group, text, label in rows]
+    before, after = import_rows(study, rows, trigger="Ja"), import_rows(study, others, trigger="Na")
+    subjects, trigger = finished(compare_audits(before, after)).results["warnings"]
+    assert "subjects" in subjects and "“Ja”" in trigger
+
+
 def test_the_command_searches_and_validates(english_study, plan, tiny_causal_model, capsys):
     def run(*arguments):
         call_command("trigger", *map(str, arguments))
