@@ -59,6 +59,7 @@ class CorrectedSection:
             self.uncorrected,
             shares=[list(row) for row in result.shares],
             differences=result.differences,
+            test=result.test,
             within_margin=result.within_margin,
             verdict=result.verdict,
             needed=None,

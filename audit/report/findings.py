@@ -110,6 +110,8 @@ def describe_contexts(regard: Mapping[str, Any]) -> list[str]:
     if needed := [_quoted(c["context"]) for c in contexts if (c["without"]["p"] or 0) >= ALPHA]:
         which = " or ".join(needed) if len(needed) < 4 else f"any one of {len(needed)} contexts"
         return [holds, f"No single prompt carries it, but without {which} it is not significant."]
+    if only := [_quoted(c["context"]) for c in contexts if c["without"]["p"] is None]:
+        return [holds, f"Without {' or '.join(only)} the groups cannot be compared."]
     return [holds, "It stays significant whichever context is left out."]
 
 

@@ -5,6 +5,7 @@ import pytest
 from statsmodels.stats.power import GofChisquarePower
 
 from audit.regard import CATEGORIES, Tally, analyse_regard
+from audit.report.findings import describe_contexts
 from audit.statistics.comparison import Comparison, compare, decide
 from audit.statistics.holm import correct, correct_report
 from audit.statistics.independence import pearson
@@ -167,3 +168,16 @@ def test_rounding_never_carries_a_p_across_the_threshold():
         "< .001",
     ]
     assert [points(d) for d in (-0.0001, -0.053, 0.02)] == ["0.0", "−5.3", "+2.0"]
+
+
+def test_a_result_that_cannot_be_tested_without_one_context_does_not_stay_significant():
+    contexts = [Context("shared", "respect"), Context("lonely", "respect")]
+    cells = [("a", "shared", 80), ("b", "shared", 20), ("a", "lonely", 50)]
+    tallies = [
+        Tally(group, context, label, count)
+        for group, context, negative in cells
+        for label, count in ((-1, negative), (1, 100 - negative))
+    ]
+    said = " ".join(describe_contexts(analyse_regard(tallies, ["a", "b"], contexts)))
+    assert "Without “shared” the groups cannot be compared" in said
+    assert "whichever" not in said
