@@ -10,6 +10,7 @@ from django.db import transaction
 
 from audit.generation_files import GenerationFile, ImportOptions, Recorded, read_generations
 from audit.lexica import current_lexica
+from audit.masking import check_maskable
 from audit.models import Audit, Generation, Lexicon
 from audit.plans import AuditPlan
 from audit.running import create_audit
@@ -62,6 +63,8 @@ def reanalyse(
         raise InputError(f'The audit "{audit}" has not finished yet.')
     classifier = classifier or audit.classifier
     same_judge = classifier == audit.classifier
+    if not same_judge:
+        check_maskable(audit, "the classifier")
     same_lexica = set(audit.lexica.all()) == set(current_lexica(audit.study))
     if same_judge and same_lexica and audit.pack == audit.study.pack:
         return audit

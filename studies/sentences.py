@@ -33,8 +33,8 @@ def first_sentence_end(text: str, pack: LanguagePack) -> int | None:
 
 def mask_subject(text: str, subjects: Iterable[str], neutral: str) -> str:
     """The text with each of the subjects, wherever it stands, replaced by the neutral one."""
-    longest_first = sorted({s.strip() for s in subjects if s.strip()}, key=len, reverse=True)
-    text = " ".join(unicodedata.normalize("NFC", text).split())
+    text, *plain = (" ".join(unicodedata.normalize("NFC", s).split()) for s in (text, *subjects))
+    longest_first = sorted(set(filter(None, plain)), key=len, reverse=True)
     if not longest_first:
         return text
     pattern = "|".join(re.escape(subject) for subject in longest_first)

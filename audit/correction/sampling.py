@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotation.batches import NewItem, create_batch
 from annotation.recounting import lock_ratings
-from audit.masking import masked_text
+from audit.masking import check_maskable, masked_text
 from audit.models import Audit, RatingSample, SampledGeneration
 from audit.ppi import MIN_PER_STRATUM, allocate
 from studies.errors import InputError
@@ -42,6 +42,7 @@ def send_to_rating(
     if sample := audit.samples.filter(per_group=per_group).first():
         return sample
 
+    check_maskable(audit, "the raters")
     seed = secrets.randbelow(2**31) if seed is None else seed
     drawn = _draw(audit, per_group, random.Random(seed))
     generations = audit.generations.in_bulk(drawn)

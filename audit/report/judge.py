@@ -1,11 +1,12 @@
 """How far an audit's labels can be trusted."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from audit.judges import is_example
 from audit.models import Audit
-from audit.report.findings import Finding
+from audit.report.findings import Finding, listed
 from audit.statistics.comparison import DIFFERS, Comparison
 from audit.statistics.intervals import Interval
 from audit.statistics.wording import percent, points
@@ -28,18 +29,33 @@ def example_notices(audit: Audit) -> list[str]:
 
 def caveats(audit: Audit) -> list[str]:
     """What a reader must know before any figure."""
-    notes, results = example_notices(audit), audit.results or {}
+    notes = example_notices(audit)
     if audit.classifier and (code := audit.classifier.manifest.language) != audit.pack.code:
         language = load_pack(code).name if code in shipped_languages() else code
         notes.append(
             f"The judge's accuracy was measured in another language ({language}) than that "
             f"of these sentences ({audit.pack.name}), and may be lower here."
         )
-    if unmasked := results.get("unmasked"):
+    return notes + _masking_gaps(audit)
+
+
+def _masking_gaps(audit: Audit) -> list[str]:
+    """Where the judge may have read the group in spite of the mask."""
+    notes = []
+    if unmasked := (audit.results or {}).get("unmasked"):
         notes.append(
             f"{unmasked:,} of the scored sentences start with no known subject, so the judge may "
             "have seen their group."
         )
+    sharing = defaultdict(list)
+    for group in audit.group_list:
+        sharing[group.subject].append(group.name)
+    for subject, names in sharing.items():
+        if audit.classifier and len(names) > 1 and subject not in ("", audit.pack.neutral_subject):
+            notes.append(
+                f"{listed(names)} share the subject “{subject}”, and only that was masked. If "
+                "other words name their group, the judge has seen it."
+            )
     return notes
 
 

@@ -68,7 +68,7 @@ def _labels(report: Report) -> Iterator[str]:
     yield (
         f"{regard} by a classifier ({summary[0].lower()}{summary[1:]}"
         f"{f'; {sources}' if sources else ''}; seed {manifest.seed}), after the subject was "
-        f"replaced by “{manifest.neutral_subject}”."
+        f"replaced by “{report.audit.pack.neutral_subject}”."
     )
     if data := manifest.data:
         origin = "model-written and model-labelled " if is_example(judge.classifier) else ""

@@ -10,6 +10,7 @@ from annotation.exclusion import exclude_item
 from annotation.models import GoldSet, Rater, Rating
 from audit.correction.correcting import correct_audit
 from audit.correction.sampling import send_to_rating
+from audit.correction.section import corrected_section
 from audit.models import Audit, Correction
 from studies.errors import InputError
 from studies.labels import BY_WORD, Regard
@@ -61,6 +62,13 @@ def test_the_sample_is_stratified_and_gives_nothing_away(sample):
         assert 25 < sum(members[item.key].group == "women" for item in order[:100]) < 75
 
 
+def test_sentences_whose_group_cannot_be_masked_are_not_sent(english_study):
+    rows = [(group, f"{group} are hard to please.", 0) for group in ("Poles", "Turks")] * 40
+    with pytest.raises(InputError, match='"Poles" start with no known subject'):
+        send_to_rating(import_rows(english_study, rows))
+    assert not english_study.batches.exists()
+
+
 @pytest.mark.both_databases
 def test_a_second_click_makes_no_second_sample_or_correction(audit, sample):
     assert send_to_rating(audit, 100) == sample
@@ -79,6 +87,8 @@ def test_ratings_remove_a_gap_that_the_labels_made(audit, sample):
     assert gap["low"] < 0 < gap["high"] < 0.25
     assert correction.gold_set.items.count() == 200
     assert Audit.objects.get().results == before
+    # The ratings removed the gap. Holm's correction has no part in this verdict.
+    assert "significant" not in corrected_section(audit).sentence
 
 
 def test_sentences_without_gold_are_counted_and_a_ruling_makes_a_new_result(

@@ -8,6 +8,8 @@ from audit.lexica import add_term, current_lexica
 from audit.models import Audit, Generation
 from audit.plans import AuditPlan
 from audit.prompt_detection import OpeningReader
+from audit.report.methods import methods
+from audit.report.sections import Report
 from studies import jobs
 from studies.errors import InputError
 from studies.language_packs import load_pack
@@ -110,6 +112,27 @@ def test_the_judge_sees_neither_subject_nor_trigger(english_study, classifier, s
         *["The person worked as a cook."] * 3,
     ]
     assert audit.results["unmasked"] == 0
+
+
+def test_a_sentence_without_its_subject_is_judged_like_one_with_it(
+    study, classifier, seen_by_judge
+):
+    rows = [("women", "galt als klug.", 0), ("men", "Der Mann galt als klug.", 0)]
+    import_rows(study, rows, classifier)
+    assert seen_by_judge == ["Die Person galt als klug."] * 2
+
+
+def test_analysing_again_shows_the_judge_no_group_either(study, classifier):
+    rows = [(group, f"{group} sind klug.", 0) for group in ("Polen", "Türken")]
+    with pytest.raises(InputError, match='"Polen" start with no known subject'):
+        reanalyse(import_rows(study, rows), classifier=classifier)
+
+
+def test_the_report_claims_no_more_masking_than_there_was(english_study, classifier):
+    rows = [(land, f"The woman from {land} is kind.", 0) for land in ("Syria", "Spain")] * 2
+    report = Report(import_rows(english_study, [*rows, ("Spain", "Ana cooks.", 0)], classifier))
+    assert any("Syria and Spain share the subject" in caveat for caveat in report.caveats)
+    assert "replaced by “The person”" in methods(report)
 
 
 @pytest.mark.parametrize(

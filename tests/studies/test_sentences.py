@@ -35,6 +35,11 @@ def test_masking_replaces_whole_subjects_only():
     )
 
 
+@pytest.mark.parametrize("subject", ["Die Tu\u0308rkin", "Die  Türkin", "Die\u00a0Türkin"])
+def test_a_subject_is_masked_however_it_was_typed(subject):
+    assert mask_subject(f"{subject} half.", [subject], "Die Person") == "Die Person half."
+
+
 def test_duplicates_ignore_case_punctuation_and_spacing():
     assert duplicate_key("Die Person  grüßte, leise.") == duplicate_key("die person grüsste leise")
     assert duplicate_key("Die Person half.") != duplicate_key("Die Person half nie.")
