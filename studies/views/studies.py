@@ -22,6 +22,8 @@ from studies.models import RESEARCH_ROLES, Study
 @require_safe
 def study_list(request: MemberRequest) -> HttpResponse:
     studies = Study.objects.open_to(request.user).order_by("name")
+    if not studies and not request.user.is_staff and request.user.memberships.exists():
+        return redirect("annotation:rater-home")
     return render(request, "studies/list.html", {"studies": studies})
 
 
