@@ -82,12 +82,16 @@ def _front_matter(manifest: Manifest) -> dict[str, Any]:
     # The Hub shows these results without the card's text, and so without the example's notice.
     if manifest.metrics and (data := manifest.data) and not data.is_example:
         test = manifest.metrics.test
-        balanced = test.mean_per_class_accuracy and test.mean_per_class_accuracy.estimate
+        balanced = test.mean_per_class_accuracy
         metrics = [
             {"type": kind, "name": name, "value": round(float(value), 4)}
             for kind, name, value in (
                 ("accuracy", "Accuracy", test.accuracy.estimate),
-                ("balanced_accuracy", "Mean per-class accuracy", balanced),
+                (
+                    "balanced_accuracy",
+                    "Mean per-class accuracy",
+                    balanced.estimate if balanced else None,
+                ),
                 ("f1", "Macro-F1", test.macro_f1),
             )
             if value is not None

@@ -139,7 +139,7 @@ def _row(cells: list[str]) -> str:
 def _known(character: str) -> str | None:
     if character in _COMMANDS or character.isascii():
         return _COMMANDS.get(character, character)
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     return None

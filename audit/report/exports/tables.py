@@ -143,9 +143,10 @@ def _occupations(report: Report) -> Iterator[Table]:
         total = found["sentences"][group]
         return [name, report.names[group], count, total, wilson(count, total) if total else None]
 
+    no_labels: dict[str, str] = {}
     for key, name, title, labels in (
         ("occupations", "titles", "Occupations by title", found["labels"]),
-        ("activities", "activities", "Work described without a title", {}),
+        ("activities", "activities", "Work described without a title", no_labels),
     ):
         counts = [found[key][group] for group in found["groups"]]
         totals = {what: sum(c.get(what, 0) for c in counts) for own in counts for what in own}
