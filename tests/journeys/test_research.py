@@ -108,7 +108,7 @@ def test_a_researcher_gets_a_report_without_a_shell(
     axe(page)
     findings = page.locator(".findings dd").all_inner_texts()
     with page.expect_download() as download:
-        click("link", "HTML")
+        click("link", "The report in one file")
     download.value.save_as(tmp_path / "report.html")
 
     reader = browser.new_context(offline=True, **PHONE).new_page()
