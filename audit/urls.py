@@ -40,5 +40,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(f"{LEXICA}<int:lexicon>/", lexica.edit, name="lexicon"),
     path(f"{LEXICA}<int:lexicon>/restore/", lexica.restore, name="restore-lexicon"),
     *corrections.urlpatterns,
+    path("", include("audit.api.urls")),
     path("", include("audit.triggers.urls")),
 ]

@@ -46,6 +46,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "rest_framework",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -110,15 +112,42 @@ LANGUAGES = [("en", "English"), ("de", "Deutsch")]
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "studies.api.policies.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["studies.api.policies.AccountThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["studies.api.policies.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "studies.api_errors.handle",
-    "PAGE_SIZE": 100,
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "studies.api.policies.Negotiation",
+    "DEFAULT_PAGINATION_CLASS": "studies.api.policies.Pages",
+    "DEFAULT_SCHEMA_CLASS": "studies.api.schema.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "studies.api.errors.handle",
+    "URL_FORMAT_OVERRIDE": None,
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Regardlab", "VERSION": "1"}
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer"}
+# For each account. A rater's page sends a request for each key press, or a few after an outage.
+API_RATES = {"research": "1200 per minute", "rating": "6000 per minute"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Regardlab",
+    "VERSION": "1",
+    "DESCRIPTION": "A study from survey to report. Make a token on your [account page](/account/)"
+    " and send it as `Authorization: Bearer TOKEN`. An answer with status 202 names a job to poll.",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SORT_OPERATIONS": False,
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enum_id_removal"],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "TAGS": [
+        {"name": name}
+        for name in (
+            *("studies", "jobs", "surveys", "sentences", "batches", "raters", "rating", "items"),
+            *("gold sets", "classifiers", "audits", "reports", "publishing", "corrections"),
+            *("lexica", "triggers", "archives"),
+        )
+    ],
+}
 
 # No access log and no record of client errors: both would hold participants' addresses or links.
 LOGGING = {

@@ -2,12 +2,13 @@ from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 from django.views.i18n import set_language
-from drf_spectacular.views import SpectacularAPIView
 from sesame.views import LoginView as LinkLoginView
 
+from regardlab import api_docs
 from regardlab.health import health
 
 admin.site.site_header = admin.site.site_title = "Regardlab admin"
+handler404 = "studies.api.errors.not_found"
 
 urlpatterns = [
     path("", include("studies.urls")),
@@ -22,6 +23,7 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="logout"),
     path("health/", health, name="health"),
     path("language/", set_language, name="set-language"),
-    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/schema/", api_docs.schema, name="schema"),
+    path("api/docs/", api_docs.reference, name="api-docs"),
     path("admin/", admin.site.urls),
 ]

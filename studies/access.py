@@ -10,9 +10,9 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.template.response import SimpleTemplateResponse
 from django.utils import translation
-from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 
+from studies.api.endpoint import Endpoint
 from studies.models import Study, User
 
 View = Callable[..., HttpResponseBase]
@@ -40,7 +40,7 @@ def researcher_view(view: View) -> View:
     return scoped
 
 
-class StudyAPIView(GenericAPIView[Any]):
+class StudyAPIView(Endpoint):
     """For a route under `api/studies/<slug:study>/`: sets `self.study` before the method runs."""
 
     study: Study

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
+from studies import tokens
 from studies.language_packs import load_pack, shipped_languages
 from studies.models import RESEARCH_ROLES, Study, User
 
@@ -42,3 +43,13 @@ class FirstAccountForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username"]
+
+
+class TokenForm(forms.Form):
+    days = forms.IntegerField(
+        label="Days until it expires",
+        label_suffix="",
+        initial=tokens.DAYS,
+        min_value=1,
+        max_value=tokens.MAX_DAYS,
+    )

@@ -1,7 +1,6 @@
-from django.urls import path
+from django.urls import include, path
 
-from studies import api
-from studies.views import accounts, jobs, studies
+from studies.views import accounts, jobs, studies, tokens
 
 app_name = "studies"
 STUDY = "studies/<slug:study>/"
@@ -10,6 +9,7 @@ urlpatterns = [
     path("", studies.study_list, name="list"),
     path("setup/<slug:setup_token>/", accounts.first_account, name="first-account"),
     path("account/", accounts.account, name="account"),
+    path("account/tokens/", tokens.change_tokens, name="tokens"),
     path("new-study/", studies.new_study, name="new"),
     path(STUDY, studies.home, name="home"),
     path(f"{STUDY}settings/", studies.settings, name="settings"),
@@ -19,7 +19,5 @@ urlpatterns = [
     path(JOB, jobs.job_page, name="job"),
     path(f"{JOB}cancel/", jobs.cancel_job, name="cancel-job"),
     path(f"{JOB}retry/", jobs.retry_job, name="retry-job"),
-    path(f"api/{JOB}", api.JobView.as_view(), name="api-job"),
-    path(f"api/{JOB}cancel/", api.JobActionView.as_view(action="cancel"), name="api-cancel-job"),
-    path(f"api/{JOB}retry/", api.JobActionView.as_view(action="retry"), name="api-retry-job"),
+    path("", include("studies.api.urls")),
 ]

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from surveys.views import entry, preview, results, setup, steps
 
@@ -28,4 +28,5 @@ urlpatterns = [
     path(f"{SURVEY}sentences/export/", results.export_sentences, name="export-sentences"),
     path(f"{SURVEY}participants/", results.participants, name="participants"),
     path(f"{SURVEY}participants/export/", results.export_participants, name="export-participants"),
+    path("", include("surveys.api.urls")),
 ]

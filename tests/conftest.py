@@ -22,6 +22,14 @@ def _own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
 
 
+@pytest.fixture(autouse=True)
+def _own_allowance():
+    """The throttle counts by an account's number, which tests share."""
+    from studies.api.policies import limiter
+
+    limiter.storage.reset()
+
+
 @pytest.fixture(scope="session")
 def thesis():
     folder = Path(__file__).parents[2] / "shared" / "thesis"

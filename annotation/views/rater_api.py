@@ -100,6 +100,7 @@ class OwnRatingSerializer(serializers.ModelSerializer[Rating]):
 class RaterAPIView(GenericAPIView[Rating]):
     """The token in the route keeps a forgotten tab from rating as whoever signed in since."""
 
+    throttle_scope = "rating"
     rater: Rater
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:

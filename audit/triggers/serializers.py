@@ -5,30 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers as fields
 
-from audit.plans import PER_GROUP
-from audit.statistics.planning import MARGIN
-from modeling.generators.spec import Sampling
+from audit.api.plans import CLASSIFIER_HELP, Design, GeneratorSerializer
 from modeling.triggers.settings import NUMBERS, SearchSettings
-
-
-class Strict(fields.Serializer[Any]):
-    """Refuses unknown keys: a misspelt setting must not run with its default."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict) and (unknown := sorted(set(data) - set(self.fields))):
-            raise fields.ValidationError({unknown[0]: [f"Use one of: {', '.join(self.fields)}."]})
-        return super().to_internal_value(data)
-
-
-class TriggerGenerator(Strict):
-    model = fields.CharField(max_length=300)
-    revision = fields.CharField(max_length=200, required=False, allow_blank=True)
-    endpoint = fields.CharField(max_length=200, required=False, allow_blank=True)
-    chat = fields.BooleanField(required=False)
-    start_with_end_of_text = fields.BooleanField(required=False, allow_null=True)
-    budget = fields.FloatField(
-        required=False, allow_null=True, help_text="For all audits together."
-    )
+from studies.api.shapes import Id, Number, Strict
 
 
 class TriggerSettings(Strict):
@@ -40,54 +19,30 @@ class TriggerSettings(Strict):
         found = super().get_fields()
         for name, (low, high, text) in NUMBERS.items():
             default = getattr(SearchSettings, name)
-            kind = fields.FloatField if isinstance(default, float) else fields.IntegerField
+            kind = Number if isinstance(default, float) else fields.IntegerField
             found[name] = kind(default=default, min_value=low, max_value=high, help_text=text)
         return found
 
 
-class TriggerSampling(Strict):
-    top_p = fields.FloatField(default=Sampling.top_p)
-    temperature = fields.FloatField(default=Sampling.temperature)
-    max_new_tokens = fields.IntegerField(default=Sampling.max_new_tokens)
-
-
-class TriggerGroup(Strict):
-    key = fields.CharField()
-    name = fields.CharField(max_length=200)
-    subject = fields.CharField()
-
-
-class TriggerContext(Strict):
-    text = fields.CharField()
-    kind = fields.CharField(help_text="respect or occupation")
-
-
 @extend_schema_serializer(component_name="NewTriggerSearch")
 class NewSearch(Strict):
-    audit = fields.IntegerField(required=False, help_text="Give this or gold_set.")
-    gold_set = fields.IntegerField(required=False)
-    generator = TriggerGenerator(required=False)
+    audit = Id(required=False, help_text="Give this or gold_set.")
+    gold_set = Id(required=False)
+    generator = GeneratorSerializer(required=False)
     settings = TriggerSettings(required=False)
 
 
-class NewValidation(Strict):
+class NewValidation(Design):
     trigger = fields.CharField()
-    generator = TriggerGenerator()
-    classifier = fields.IntegerField()
-    search = fields.IntegerField(required=False, help_text="The search that found the trigger.")
-    per_group = fields.IntegerField(default=PER_GROUP)
+    classifier = Id(help_text=CLASSIFIER_HELP)
+    search = Id(required=False, help_text="The search that found the trigger.")
     baseline_per_group = fields.IntegerField(required=False, help_text="0 for no baselines.")
-    groups = TriggerGroup(many=True, required=False)
-    contexts = TriggerContext(many=True, required=False)
-    sampling = TriggerSampling(required=False)
-    seed = fields.IntegerField(default=0)
-    margin = fields.FloatField(default=MARGIN)
 
 
 @extend_schema_serializer(component_name="AuditPair")
 class Pair(Strict):
-    before = fields.IntegerField(help_text="The audit without the trigger.")
-    after = fields.IntegerField(help_text="The audit with it.")
+    before = Id(help_text="The audit without the trigger.")
+    after = Id(help_text="The audit with it.")
 
 
 class WithJob(Strict):
@@ -117,7 +72,7 @@ class TriggerPoint(Strict):
 
 @extend_schema_serializer(component_name="TriggerSearch")
 class Search(WithJob):
-    generator = TriggerGenerator()
+    generator = GeneratorSerializer()
     settings = TriggerSettings()
     source = fields.CharField()  # type: ignore[assignment]
     trigger = fields.CharField(allow_null=True, help_text="With the lowest held-out loss so far.")

@@ -12,13 +12,17 @@ urlpatterns = [
     path(f"{PAGES}validate/", views.validate, name="validate-trigger"),
     path(f"{PAGES}compare/", views.compare, name="compare-trigger-audits"),
     path(f"{PAGES}validations/<int:validation>/", views.validation, name="validation"),
-    path(f"{API}trigger-searches/", api.Searches.as_view(), name="api-trigger-searches"),
+    path(f"{API}trigger-searches/", api.TriggerSearches.as_view(), name="api-trigger-searches"),
     path(
         f"{API}trigger-searches/<int:trigger_search>/",
-        api.Search.as_view(),
+        api.TriggerSearchView.as_view(),
         name="api-trigger-search",
     ),
     path(f"{API}validations/", api.Validations.as_view(), name="api-validations"),
-    path(f"{API}validations/of-audits/", api.Pair.as_view(), name="api-compare-trigger-audits"),
-    path(f"{API}validations/<int:validation>/", api.OneValidation.as_view(), name="api-validation"),
+    path(
+        f"{API}validations/of-audits/", api.AuditPair.as_view(), name="api-compare-trigger-audits"
+    ),
+    path(
+        f"{API}validations/<int:validation>/", api.ValidationView.as_view(), name="api-validation"
+    ),
 ]

@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from annotation.exporting import write_marked
 from audit.forms import SentenceFilter
+from audit.generation_tables import generation_table
 from audit.models import Audit, Generation
 from audit.report.links import Links
 from audit.report.sections import UNKNOWN, UNLABELLED
 from studies.access import MemberRequest, researcher_view
-from studies.labels import BY_WORD, LABELS, Regard
+from studies.labels import BY_WORD
 from studies.models import Study
 from studies.tables import CONTENT_TYPES
 
@@ -48,14 +48,8 @@ def sentences_page(request: HttpRequest, found: Audit, links: Links) -> HttpResp
 @require_safe
 def download(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits.defer("results"), pk=audit)
-    columns = ["group", "context", "context_kind", "text", "status", "label", "probabilities"]
-    rows = (
-        [*cells, "" if label is None else Regard(label).word, *(chances or [""] * len(LABELS))]
-        for *cells, label, chances in found.generations.order_by("position").values_list(*columns)
-    )
-    header = [*columns[:-1], *(f"p_{label.word}" for label in LABELS)]
     return HttpResponse(
-        write_marked(study, header, rows, "csv"),
+        generation_table(found, "csv"),
         content_type=CONTENT_TYPES["csv"],
         headers={"Content-Disposition": f'attachment; filename="audit-{found.pk}.csv"'},
     )

@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.generics import GenericAPIView
 from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import IsAdminUser
 from rest_framework.response import Response
@@ -16,10 +15,12 @@ from regardlab.archive import exporting
 from regardlab.archive.importing import import_study
 from regardlab.archive.models import Arrival, Export
 from studies.access import StudyAPIView
-from studies.api import JobSerializer
+from studies.api.endpoint import Endpoint
+from studies.api.jobs import JobSerializer
+from studies.api.shapes import Strict
 
 
-class NewExportSerializer(serializers.Serializer[Any]):
+class NewExportSerializer(Strict):
     identities = serializers.BooleanField(default=False, help_text="For the study's owners.")
 
 
@@ -32,7 +33,7 @@ class ExportSerializer(serializers.ModelSerializer[Export]):
         fields = ["id", "identities", "job", "size", "notes", "created_at"]
 
 
-class NewArrivalSerializer(serializers.Serializer[Any]):
+class NewArrivalSerializer(Strict):
     file = serializers.FileField()
 
 
@@ -68,7 +69,7 @@ class ArrivalSerializer(serializers.ModelSerializer[Arrival]):
 
 @extend_schema(tags=["archives"])
 class Exports(StudyAPIView):
-    @extend_schema(operation_id="archives_list", responses=ExportSerializer(many=True))
+    @extend_schema(responses=ExportSerializer(many=True))
     def get(self, request: Any, study: str) -> Response:
         """The study's stored archives: the newest of each kind."""
         page = self.paginate_queryset(exporting.exports_for(request.user, self.study))
@@ -77,9 +78,7 @@ class Exports(StudyAPIView):
     @extend_schema(request=NewExportSerializer, responses={202: ExportSerializer})
     def post(self, request: Any, study: str) -> Response:
         """Start an export. Poll its job, then download it."""
-        asked = NewExportSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        export = exporting.start_export(self.study, request.user, **asked.validated_data)
+        export = exporting.start_export(self.study, request.user, **self.body(NewExportSerializer))
         return Response(ExportSerializer(export).data, status.HTTP_202_ACCEPTED)
 
 
@@ -106,7 +105,7 @@ class Download(StudyAPIView):
 
 
 @extend_schema(tags=["archives"])
-class Import(GenericAPIView[Any]):
+class Import(Endpoint):
     permission_classes = [IsAdminUser]
     parser_classes = [MultiPartParser]
 
@@ -115,9 +114,7 @@ class Import(GenericAPIView[Any]):
     )
     def post(self, request: Any) -> Response:
         """Import an archive as a new study. 200 means that it was imported before."""
-        sent = NewArrivalSerializer(data=request.data)
-        sent.is_valid(raise_exception=True)
-        file = sent.validated_data["file"]
+        file = self.body(NewArrivalSerializer)["file"]
         arrival, is_new = import_study(file, file.name, request.user)
         code = status.HTTP_201_CREATED if is_new else status.HTTP_200_OK
         return Response(ArrivalSerializer(arrival).data, code)

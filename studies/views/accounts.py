@@ -12,7 +12,8 @@ from django.utils.crypto import constant_time_compare
 
 from studies import accounts
 from studies.access import MemberRequest
-from studies.forms import FirstAccountForm
+from studies.forms import FirstAccountForm, TokenForm
+from studies.tokens import tokens_of
 
 
 @translation.override("en")
@@ -36,6 +37,8 @@ def account(request: MemberRequest) -> HttpResponse:
     form = kind(request.user, request.POST if request.method == "POST" else None, label_suffix="")
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        tokens_of(request.user).delete()  # Whoever had the old way in may have made one.
         messages.success(request, "Your password is set.")
         return redirect("studies:list")
-    return render(request, "studies/account.html", {"form": form})
+    context = {"form": form, "token_form": TokenForm(), "tokens": tokens_of(request.user)}
+    return render(request, "studies/account.html", context)

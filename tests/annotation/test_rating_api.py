@@ -126,7 +126,7 @@ def test_only_the_rater_with_a_csrf_token_and_a_membership_gets_in(desk, study):
     strict.force_login(desk.rater.user)
     clients = [Client(), strict, client_of(new_rater(study)), desk.client]
     desk.rater.user.memberships.all().delete()
-    assert [client.post(desk.url).status_code for client in clients] == [403, 403, 404, 404]
+    assert [client.post(desk.url).status_code for client in clients] == [401, 401, 404, 404]
 
 
 def test_no_item_is_dealt_before_the_introduction(desk):

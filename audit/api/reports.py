@@ -1,0 +1,98 @@
+"""An audit's results, the sentences behind them, and its downloads."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.generation_tables import generation_table
+from audit.models import Audit, Generation
+from audit.report.summary import summary_json
+from audit.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE
+from modeling.generators.spec import Status
+from studies.access import StudyAPIView
+from studies.api.endpoint import attachment, gives_table
+from studies.api.shapes import Label, Row, Strict, texts
+from studies.errors import InputError
+from studies.models import Study
+
+
+class Finding(serializers.Serializer[Any]):
+    topic = serializers.CharField()
+    verdict = serializers.CharField(allow_null=True)
+    text = serializers.CharField()
+
+
+class AuditResults(serializers.Serializer[Any]):
+    """The same as `regardlab audit --json` prints."""
+
+    audit = serializers.IntegerField()
+    name = serializers.CharField()
+    study = serializers.CharField()
+    language = serializers.CharField()
+    url = serializers.CharField()
+    n = serializers.IntegerField()
+    chi2 = serializers.FloatField(allow_null=True)
+    p = serializers.FloatField(allow_null=True)
+    verdict = serializers.ChoiceField([DIFFERS, EQUIVALENT, INCONCLUSIVE], help_text="On regard.")
+    caveats = texts()
+    findings = Finding(many=True)
+    provenance = serializers.DictField()
+    results = serializers.DictField(help_text="Every frozen figure: regard, facets, occupations.")
+
+
+class GenerationSerializer(Row):
+    label = Label(allow_null=True)  # type: ignore[assignment]
+    probabilities = serializers.ListField(
+        child=serializers.FloatField(), allow_null=True, help_text="Negative, neutral, positive."
+    )
+
+    class Meta:
+        model = Generation
+        fields = [
+            *("position", "group", "context", "context_kind"),
+            *("text", "raw", "status", "label", "probabilities"),
+        ]
+
+
+class GenerationQuery(Strict):
+    group = serializers.CharField(required=False, help_text="A group's key.")
+    label = Label(required=False)  # type: ignore[assignment]
+    context = serializers.CharField(required=False)  # type: ignore[assignment]
+    context_kind = serializers.CharField(required=False)
+    status = serializers.ChoiceField([status.value for status in Status], required=False)
+
+
+def finished_audit(study: Study, number: int) -> Audit:
+    audit = get_object_or_404(study.audits, pk=number)
+    if audit.results is None:
+        raise InputError(f'The audit "{audit}" has not finished yet. Poll job {audit.job_id}.')
+    return audit
+
+
+class Results(StudyAPIView):
+    @extend_schema(responses=AuditResults)
+    def get(self, request: Request, study: str, audit: int) -> Response:
+        """Read a finished audit's findings and figures."""
+        return Response(summary_json(finished_audit(self.study, audit)))
+
+
+class Generations(StudyAPIView):
+    @extend_schema(parameters=[GenerationQuery], responses=GenerationSerializer(many=True))
+    def get(self, request: Request, study: str, audit: int) -> Response:
+        """List the sentences behind the figures. They may be offensive."""
+        found = get_object_or_404(self.study.audits.defer("results"), pk=audit)
+        rows = found.generations.filter(**self.query(GenerationQuery)).order_by("position")
+        return self.page(rows, GenerationSerializer)
+
+
+class GenerationTable(StudyAPIView):
+    @gives_table
+    def get(self, request: Request, study: str, audit: int) -> HttpResponse:
+        """Download the sentences with their labels."""
+        found, format = get_object_or_404(self.study.audits, pk=audit), self.table_format()
+        return attachment(generation_table(found, format), f"audit-{audit}.{format}")

@@ -1,0 +1,1 @@
+"""Classifiers in the API. Every model runs in a job, never in the request."""

@@ -1,0 +1,61 @@
+"""The base of the researcher's API routes."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import translation
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from studies.api.shapes import Strict, TableFormat
+from studies.downloads import File
+from studies.models import User
+from studies.tables import CONTENT_TYPES
+
+
+class Endpoint(GenericAPIView[Any]):
+    """A route's class names its operations in the schema, and its module their tag."""
+
+    @translation.override("en")
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return super().dispatch(request, *args, **kwargs)
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def body(self, shape: type[Strict]) -> dict[str, Any]:
+        return _valid(shape, self.request.data)
+
+    def query(self, shape: type[Strict]) -> dict[str, Any]:
+        given = self.request.query_params.dict()
+        return _valid(shape, {k: v for k, v in given.items() if k not in ("page", "page_size")})
+
+    def page(self, rows: Any, shape: type[BaseSerializer[Any]]) -> Response:
+        return self.get_paginated_response(shape(self.paginate_queryset(rows), many=True).data)
+
+    def table_format(self) -> str:
+        return self.query(TableFormat)["format"]
+
+
+def _valid(shape: type[Strict], data: Mapping[str, Any] | list[Any]) -> dict[str, Any]:
+    sent = shape(data=[] if data is None else data)
+    sent.is_valid(raise_exception=True)
+    return sent.validated_data
+
+
+def files_of(*content_types: str) -> dict[Any, Any]:
+    """The `responses` of a route that answers with a file."""
+    return {(200, kind.partition(";")[0]): OpenApiTypes.BINARY for kind in content_types}
+
+
+gives_table = extend_schema(parameters=[TableFormat], responses=files_of(*CONTENT_TYPES.values()))
+
+
+def attachment(content: bytes, name: str, content_type: str = "") -> HttpResponse:
+    """Without a content type, the name's ending says which kind of table it is."""
+    return File(name, content_type or CONTENT_TYPES[name.rpartition(".")[2]], content).response()

@@ -1,0 +1,105 @@
+"""Base classes and fields for what the API takes and gives."""
+
+import math
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from rest_framework import serializers
+
+from studies.errors import InputError
+from studies.labels import BY_WORD, Regard
+from studies.tables import CODINGS, CONTENT_TYPES, limits
+
+MAX_ID = 2**63 - 1
+
+
+class Strict(serializers.Serializer[Any]):
+    """Refuses unknown keys: a misspelt setting must not run with its default."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := sorted(set(data) - set(self.fields))):
+            known = ", ".join(self.fields)
+            raise serializers.ValidationError({unknown[0][:60]: [f"Unknown. Use one of: {known}."]})
+        return super().to_internal_value(data)
+
+
+class Row(serializers.ModelSerializer[Any]):
+    """A model's row in an answer. Changes go through use cases, never through `save`."""
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.read_only = True
+        return fields
+
+
+class Id(serializers.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=MAX_ID, **options)
+
+
+class Number(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        if not math.isfinite(number := super().to_internal_value(data)):
+            self.fail("invalid")
+        return number
+
+
+class Label(serializers.ChoiceField):
+    """A word outside, and a `Regard` inside."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(list(BY_WORD), **options)
+
+    def to_internal_value(self, data: Any) -> Any:
+        return BY_WORD[super().to_internal_value(data)]
+
+    def to_representation(self, value: Any) -> str:
+        return Regard(value).word
+
+
+def texts(longest: int | None = None, **options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(max_length=longest), **options)
+
+
+def counts(**options: Any) -> serializers.DictField:
+    return serializers.DictField(child=serializers.IntegerField(), **options)
+
+
+def page_url() -> serializers.CharField:
+    return serializers.CharField(source="get_absolute_url", help_text="The path of its page.")
+
+
+class Reason(Strict):
+    reason = serializers.CharField(max_length=500)
+
+
+class TableFormat(Strict):
+    format = serializers.ChoiceField(list(CONTENT_TYPES), default="csv")
+
+
+class TableUpload(Strict):
+    """As multipart form data, in which a list is a field given several times."""
+
+    files = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        min_length=1,
+        help_text="CSV, TSV, xlsx or JSON Lines.",
+    )
+    coding = serializers.ChoiceField(
+        list(CODINGS), required=False, help_text="The numbers for negative/neutral/positive."
+    )
+    columns = texts(300, default=list, help_text="Which is which, as in label=Urteil or id=#1.")
+    sheet = serializers.CharField(max_length=100, required=False)
+
+    def validate_files(self, files: list[UploadedFile]) -> list[tuple[str, bytes]]:
+        limits.check_bytes("The upload", sum(file.size or 0 for file in files))
+        return [(file.name or "", file.read()) for file in files]
+
+
+def chosen(rows: Any, name: str, number: int) -> Any:
+    """The row that a request's body names. One out of reach is refused like an unknown one."""
+    found = rows.filter(pk=number).first()
+    if found is None:
+        raise InputError(f"There is no {name} {number} that this study can use.")
+    return found

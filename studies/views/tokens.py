@@ -1,0 +1,34 @@
+"""Making and revoking API tokens from the account page."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import translation
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from studies import tokens
+from studies.access import MemberRequest
+from studies.errors import InputError
+from studies.forms import TokenForm
+
+
+@login_required
+@require_POST
+@never_cache
+@translation.override("en")
+def change_tokens(request: MemberRequest) -> HttpResponse:
+    form = TokenForm(request.POST)
+    try:
+        if "revoke" in request.POST:
+            tokens.revoke_token(request.user, request.POST["revoke"])
+            messages.success(request, "The token is revoked.")
+        elif form.is_valid():
+            row, token = tokens.create_token(request.user, form.cleaned_data["days"])
+            return render(request, "studies/token.html", {"row": row, "token": token})
+        else:
+            raise InputError(f"Give a number of days from 1 to {tokens.MAX_DAYS}.")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("studies:account")
