@@ -9,11 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from modeling.classifiers import plan as plans
-from modeling.classifiers.exchange import export_files, start_import
+from modeling.classifiers.exchange import card_file, export_files, start_import
 from modeling.classifiers.folder import as_zip
 from modeling.classifiers.recipes import DEFAULT, RECIPES
 from modeling.classifiers.training import start_plan
 from modeling.models import Classifier
+from studies import markdown
 from studies.access import StudyAPIView
 from studies.api.endpoint import attachment, files_of
 from studies.api.jobs import RowWithJob
@@ -101,6 +102,13 @@ class ClassifierExport(StudyAPIView):
         """Download a classifier with its model card."""
         files = export_files(get_object_or_404(self.study.classifiers, pk=classifier))
         return attachment(as_zip(files), f"classifier-{classifier}.zip", "application/zip")
+
+
+class ClassifierCard(StudyAPIView):
+    @extend_schema(responses=files_of(markdown.CONTENT_TYPE))
+    def get(self, request: Request, study: str, classifier: int) -> HttpResponse:
+        """Download a classifier's model card."""
+        return card_file(get_object_or_404(self.study.classifiers, pk=classifier)).response()
 
 
 class ClassifierImport(StudyAPIView):

@@ -11,6 +11,7 @@ urlpatterns = [
     path(f"{STUDY}classifiers/import/", classifiers.ClassifierImport.as_view()),
     path(CLASSIFIER, classifiers.ClassifierView.as_view()),
     path(f"{CLASSIFIER}export/", classifiers.ClassifierExport.as_view()),
+    path(f"{CLASSIFIER}card/", classifiers.ClassifierCard.as_view()),
     path(f"{CLASSIFIER}classify/", labellings.Classify.as_view()),
     path(LABELLING, labellings.LabelledSentences.as_view()),
     path(f"{LABELLING}export/", labellings.LabelledTable.as_view()),

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import time
 from collections.abc import Iterable
 from typing import IO, Any
@@ -19,6 +20,7 @@ from studies.tables.limits import MB
 
 MAX_JSON_BYTES = 2 * MB
 MAX_JSON_DEPTH = 20
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 limiter = FixedWindowRateLimiter(MemoryStorage())
 
@@ -56,22 +58,26 @@ class JSONParser(parsers.JSONParser):
             raise TooLarge(f"JSON is limited to {MAX_JSON_BYTES // MB} MB. Send a table as a file.")
         try:
             data = json.loads(content)
-            _check(data)
         except (ValueError, RecursionError) as error:
             raise exceptions.ParseError(f"The JSON cannot be read: {error}.") from None
+        _check(data)
         return data
 
 
-def _check(value: Any, depth: int = 0) -> None:
-    if depth > MAX_JSON_DEPTH:
-        raise ValueError(f"it is nested more than {MAX_JSON_DEPTH} deep")
-    if isinstance(value, str) and b"\0" in value.encode():
-        raise ValueError("a text holds a NUL character")
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError("a number is not finite")
+def _check(value: Any, *path: str) -> None:
+    problem = ""
+    if len(path) > MAX_JSON_DEPTH:
+        problem = f"The JSON is nested more than {MAX_JSON_DEPTH} deep."
+    elif isinstance(value, str) and _UNSTORABLE.search(value):
+        problem = "A text holds a NUL character or half of a surrogate pair."
+    elif isinstance(value, float) and not math.isfinite(value):
+        problem = "The number is not finite."
+    if problem:
+        raise exceptions.ValidationError({".".join(path): [problem]})
     if isinstance(value, dict | list):
-        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(inner, depth + 1)
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            _check(key, *path)
+            _check(inner, *path, str(key)[:60])
 
 
 class Negotiation(negotiation.DefaultContentNegotiation):

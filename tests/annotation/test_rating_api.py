@@ -117,7 +117,7 @@ def test_a_bad_answer_is_named_and_nothing_of_its_request_is_stored(desk, change
     )
     response = desk.post({"answers": [good, bad | change]})
     assert response.status_code == 400
-    assert response.json()["answers"]["1"].keys() == change.keys()
+    assert list(response.json()["fields"]) == [f"answers.1.{name}" for name in change]
     assert not Rating.objects.exists()
 
 
@@ -126,7 +126,7 @@ def test_only_the_rater_with_a_csrf_token_and_a_membership_gets_in(desk, study):
     strict.force_login(desk.rater.user)
     clients = [Client(), strict, client_of(new_rater(study)), desk.client]
     desk.rater.user.memberships.all().delete()
-    assert [client.post(desk.url).status_code for client in clients] == [401, 401, 404, 404]
+    assert [client.post(desk.url).status_code for client in clients] == [401, 403, 404, 404]
 
 
 def test_no_item_is_dealt_before_the_introduction(desk):

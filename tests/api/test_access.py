@@ -95,7 +95,7 @@ def test_pages_hold_every_row_once(api, study):
     [
         ('{"generator": {"model": "m", "budgt": 1}}', 400, "generator.budgt: Unknown"),
         ('{"name": "a\\u0000"}', 400, "NUL"),
-        ('{"name": "\\ud800"}', 400, "cannot be read"),
+        ('{"name": "\\ud800"}', 400, "name: A text holds"),
         ('{"margin": 1e999}', 400, "not finite"),
         ('{"margin": "nan"}', 400, "margin: A valid number"),
         ("[" * 5000, 400, "cannot be read"),

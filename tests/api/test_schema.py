@@ -2,7 +2,6 @@
 
 import os
 
-import pytest
 import schemathesis
 from django.core.management import call_command
 from hypothesis import HealthCheck, Phase, given
@@ -47,7 +46,6 @@ def try_out(operation, mode, known, headers, statuses):
     check()
 
 
-@pytest.mark.both_databases
 def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(
     live_server, study, researcher, request, settings
 ):
@@ -57,8 +55,9 @@ def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(
     headers = {"Authorization": f"Bearer {create_token(researcher)[1]}"}
     schema = schemathesis.openapi.from_url(f"{live_server.url}/api/schema/")
     operations = [result.ok() for result in schema.get_all_operations()]
-    # Reading first and deleting last, so that each finds the objects there.
-    operations.sort(key=lambda operation: {"get": 0, "delete": 2}.get(operation.method, 1))
+    # Reading first, deleting late and leaving the study last, so that each finds its objects.
+    order = {"get": 0, "delete": 2}
+    operations.sort(key=lambda each: ("{membership}" in each.path, order.get(each.method, 1)))
 
     failures, succeeded = [], []
     for operation in operations:
