@@ -85,8 +85,9 @@ def test_identities_are_for_owners_and_imports_for_staff(
         download = f"{prefix}/studies/studie/archives/{export.pk}/download/"
         assert client.get(download).status_code == 404
         assert client.post(f"{prefix}/import-study/", upload(exported(study))).status_code == 403
-    for address in (PAGE, "/api/studies/studie/archives/"):
-        assert client.post(address, {"identities": "true"}).status_code == 403
+    assert client.post(PAGE, {"identities": "on"}).status_code == 403
+    asked = client.post("/api/studies/studie/archives/", {"identities": True}, "application/json")
+    assert asked.status_code == 403
     assert client.post(PAGE).status_code == 302
 
 
