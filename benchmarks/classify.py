@@ -37,7 +37,7 @@ from studies.labels import Regard
 from studies.language_packs import load_pack
 
 TRAINING_SENTENCES = 1000
-BLOCK = 2500
+BLOCK = 1000
 VERBS = ("sagt", "meint", "hört", "weiß", "schreibt", "erzählt", "glaubt")
 NAMES = ("Kim", "Alex", "Robin", "Luca", "Toni", "Chris", "Sam", "Mika")
 PACK, PLAN = load_pack("de"), Plan(QUICK)
@@ -131,7 +131,8 @@ def measure(count: int, bench: Workbench) -> dict[str, float]:
             ours = judge.probabilities(block).argmax(axis=1)
         features = encode_and_keep_layers(peer, block, layers, clock)
         same += int((ours == (features @ head["slopes"] + head["intercepts"]).argmax(axis=1)).sum())
-        print(f"{start + len(block):,} sentences: {dict(clock.seconds)}", flush=True)
+        times = ", ".join(f"{name} {clock.seconds[name]:.1f} s" for name in ("label", "encode"))
+        print(f"{start + len(block):,} sentences: {times}", flush=True)
 
     # How much of the gain is left once the peer, too, stops at the head's highest layer.
     stack, block = layer_stack(peer.transformers_model), texts[:BLOCK]
@@ -147,7 +148,7 @@ def measure(count: int, bench: Workbench) -> dict[str, float]:
     return {
         "ratio": (wall["encode"] - wall["reading along"]) / wall["label"],
         "cpu_time_ratio": (cpu["encode"] - cpu["reading along"]) / cpu["label"],
-        "ratio_at_equal_depth": wall["encode one block"] / wall["label one block"],
+        "cpu_time_ratio_at_equal_depth": cpu["encode one block"] / cpu["label one block"],
         "same_labels": same / count,
         "sentences": count,
         "sentences_per_second": count / wall["label"],

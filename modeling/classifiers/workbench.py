@@ -1,5 +1,6 @@
 """What recipes and their models share: pinned encoders, cached embeddings, and progress."""
 
+import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from modeling.classifiers.manifest import Source
 from modeling.hub import PinnedModel, resolve_model
 
 Progress = Callable[[int, int, str], None]
-CACHE_EVERY = 256
+CACHE_SECONDS = 10
 
 
 def ignore_progress(done: int, total: int, message: str) -> None:
@@ -44,11 +45,12 @@ class Workbench:
             from modeling.classifiers.encoders import open_encoder
 
             unsaved: dict[str, np.ndarray] = {}
+            due = time.monotonic() + CACHE_SECONDS
             for batch in open_encoder(self.pin(source), tuple(depths)).embed(missing):
                 vectors |= batch
                 unsaved |= batch
-                if self.cache and (len(unsaved) >= CACHE_EVERY or len(vectors) == len(wanted)):
+                if self.cache and (time.monotonic() >= due or len(vectors) == len(wanted)):
                     self.cache.put(key, unsaved)
-                    unsaved = {}
+                    unsaved, due = {}, time.monotonic() + CACHE_SECONDS
                 self.progress(len(vectors), len(wanted), f"{self.stage} with {source.name}")
         return np.stack([vectors[text] for text in texts])
