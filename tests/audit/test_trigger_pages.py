@@ -123,7 +123,8 @@ def test_the_api_searches_validates_and_lists(
     ("data", "message"),
     [
         ({}, "either an audit or a gold_set"),
-        ({"audit": 10**30}, "There is no audit"),
+        ({"audit": 10**9}, "There is no audit"),
+        ({"audit": 10**30}, "audit: Ensure this value is less"),
         ({"audit": 1, "settings": {"lenght": 3}}, "lenght"),
         ({"audit": 1, "settings": {"length": 99}}, "less than or equal to 20"),
         ([], "Expected a dictionary"),
