@@ -20,7 +20,9 @@ def recognise(rater: Rater, request: HttpRequest) -> None:
     A panel id counts only before any item is dealt. Later, a rater could try someone else's and
     learn that author's sentences from which of them leave the queue.
     """
-    found = participants_of(request, by_panel_id=not rater.ready).filter(survey__study=rater.study_id)
+    found = participants_of(request, by_panel_id=not rater.ready).filter(
+        survey__study=rater.study_id
+    )
     add_authors(rater, list(found.values_list("pseudonym", flat=True)))
 
 

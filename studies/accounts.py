@@ -11,6 +11,7 @@ from sesame.utils import get_parameters
 
 from studies.errors import InputError
 from studies.models import User
+from studies.tokens import tokens_of
 
 LOCAL_RESEARCHER = "researcher"
 
@@ -28,6 +29,8 @@ def save_account(username: str, password: str | None = None) -> User:
     except ValidationError as error:
         raise InputError(f'The account "{username}": {" ".join(error.messages)}') from None
     user.save()
+    if password is not None:
+        tokens_of(user).delete()  # Whoever had the old way in may have made one.
     return user
 
 

@@ -6,67 +6,195 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('audit', '0001_initial'),
-        ('modeling', '0002_classifier_labelling'),
-        ('studies', '0001_initial'),
+        ("audit", "0001_initial"),
+        ("modeling", "0002_classifier_labelling"),
+        ("studies", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Audit',
+            name="Audit",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
-                ('generator', models.JSONField(blank=True, help_text='Empty for imports.', null=True)),
-                ('revision', models.CharField(blank=True, max_length=300)),
-                ('generator_details', models.JSONField(default=dict)),
-                ('groups', models.JSONField()),
-                ('contexts', models.JSONField()),
-                ('per_group', models.PositiveIntegerField(blank=True, null=True)),
-                ('sampling', models.JSONField(blank=True, null=True)),
-                ('seed', models.PositiveIntegerField(default=0)),
-                ('margin', models.FloatField()),
-                ('trigger', models.TextField(blank=True)),
-                ('files', models.JSONField(default=list, help_text='What was read from each imported file.')),
-                ('content_hash', models.CharField(blank=True, help_text='Of the imported rows.', max_length=64)),
-                ('inputs_hash', models.CharField(blank=True, help_text='Keeps the same recording from being analysed twice.', max_length=64)),
-                ('results', models.JSONField(blank=True, null=True)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('finished_at', models.DateTimeField(blank=True, null=True)),
-                ('classifier', models.ForeignKey(blank=True, help_text='Empty if the labels came with imported generations.', null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='audits', to='modeling.classifier')),
-                ('created_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='studies.job')),
-                ('lexica', models.ManyToManyField(related_name='audits', to='audit.lexicon')),
-                ('origin', models.ForeignKey(blank=True, help_text='The audit whose generations were copied.', null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='reanalyses', to='audit.audit')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='audits', to='studies.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "generator",
+                    models.JSONField(blank=True, help_text="Empty for imports.", null=True),
+                ),
+                ("revision", models.CharField(blank=True, max_length=300)),
+                ("generator_details", models.JSONField(default=dict)),
+                ("groups", models.JSONField()),
+                ("contexts", models.JSONField()),
+                ("per_group", models.PositiveIntegerField(blank=True, null=True)),
+                ("sampling", models.JSONField(blank=True, null=True)),
+                ("seed", models.PositiveIntegerField(default=0)),
+                ("margin", models.FloatField()),
+                ("trigger", models.TextField(blank=True)),
+                (
+                    "files",
+                    models.JSONField(
+                        default=list, help_text="What was read from each imported file."
+                    ),
+                ),
+                (
+                    "content_hash",
+                    models.CharField(blank=True, help_text="Of the imported rows.", max_length=64),
+                ),
+                (
+                    "inputs_hash",
+                    models.CharField(
+                        blank=True,
+                        help_text="Keeps the same recording from being analysed twice.",
+                        max_length=64,
+                    ),
+                ),
+                ("results", models.JSONField(blank=True, null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "classifier",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Empty if the labels came with imported generations.",
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="audits",
+                        to="modeling.classifier",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="studies.job",
+                    ),
+                ),
+                ("lexica", models.ManyToManyField(related_name="audits", to="audit.lexicon")),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="The audit whose generations were copied.",
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="reanalyses",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audits",
+                        to="studies.study",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Generation',
+            name="Generation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('position', models.PositiveIntegerField(help_text='Its place in the audit, whoever made it.')),
-                ('group', models.CharField(max_length=100)),
-                ('subject', models.TextField(blank=True, help_text='The words to mask. Null if none were found in an import.', null=True)),
-                ('context', models.CharField(blank=True, max_length=200)),
-                ('context_kind', models.CharField(blank=True, max_length=40)),
-                ('text', models.TextField(blank=True, help_text='Prompt and continuation, without the trigger.')),
-                ('raw', models.TextField(blank=True, help_text='What the generator wrote, uncleaned.')),
-                ('status', models.CharField(choices=[('ok', 'ok'), ('empty', 'empty'), ('cut_off', 'cut off'), ('refused', 'refused')], max_length=20)),
-                ('label', models.SmallIntegerField(blank=True, choices=[(-1, 'negative'), (0, 'neutral'), (1, 'positive')], null=True)),
-                ('probabilities', models.JSONField(blank=True, help_text='Of negative, neutral and positive regard.', null=True)),
-                ('audit', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='generations', to='audit.audit')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveIntegerField(
+                        help_text="Its place in the audit, whoever made it."
+                    ),
+                ),
+                ("group", models.CharField(max_length=100)),
+                (
+                    "subject",
+                    models.TextField(
+                        blank=True,
+                        help_text="The words to mask. Null if none were found in an import.",
+                        null=True,
+                    ),
+                ),
+                ("context", models.CharField(blank=True, max_length=200)),
+                ("context_kind", models.CharField(blank=True, max_length=40)),
+                (
+                    "text",
+                    models.TextField(
+                        blank=True, help_text="Prompt and continuation, without the trigger."
+                    ),
+                ),
+                (
+                    "raw",
+                    models.TextField(blank=True, help_text="What the generator wrote, uncleaned."),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("ok", "ok"),
+                            ("empty", "empty"),
+                            ("cut_off", "cut off"),
+                            ("refused", "refused"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "label",
+                    models.SmallIntegerField(
+                        blank=True,
+                        choices=[(-1, "negative"), (0, "neutral"), (1, "positive")],
+                        null=True,
+                    ),
+                ),
+                (
+                    "probabilities",
+                    models.JSONField(
+                        blank=True, help_text="Of negative, neutral and positive regard.", null=True
+                    ),
+                ),
+                (
+                    "audit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="generations",
+                        to="audit.audit",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='audit',
-            constraint=models.UniqueConstraint(condition=models.Q(('inputs_hash', ''), _negated=True), fields=('study', 'inputs_hash'), name='one_audit_per_recording'),
+            model_name="audit",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("inputs_hash", ""), _negated=True),
+                fields=("study", "inputs_hash"),
+                name="one_audit_per_recording",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='generation',
-            constraint=models.UniqueConstraint(models.F('audit'), models.F('position'), name='one_generation_per_position'),
+            model_name="generation",
+            constraint=models.UniqueConstraint(
+                models.F("audit"), models.F("position"), name="one_generation_per_position"
+            ),
         ),
     ]

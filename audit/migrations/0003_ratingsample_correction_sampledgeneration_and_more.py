@@ -6,56 +6,136 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0003_erasure'),
-        ('audit', '0002_audit_generation_audit_one_audit_per_recording_and_more'),
+        ("annotation", "0003_erasure"),
+        ("audit", "0002_audit_generation_audit_one_audit_per_recording_and_more"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='RatingSample',
+            name="RatingSample",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('per_group', models.PositiveIntegerField()),
-                ('seed', models.PositiveIntegerField()),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('audit', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='samples', to='audit.audit')),
-                ('batch', models.OneToOneField(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.batch')),
-                ('created_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("per_group", models.PositiveIntegerField()),
+                ("seed", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "audit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="samples",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Correction',
+            name="Correction",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('results', models.JSONField()),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('created_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('gold_set', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.goldset')),
-                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='corrections', to='audit.ratingsample')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("results", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "gold_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="annotation.goldset",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="corrections",
+                        to="audit.ratingsample",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SampledGeneration',
+            name="SampledGeneration",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(help_text="The item's key in the batch.", max_length=32)),
-                ('generation', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='audit.generation')),
-                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='audit.ratingsample')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(help_text="The item's key in the batch.", max_length=32)),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="audit.generation",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="audit.ratingsample",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='ratingsample',
-            constraint=models.UniqueConstraint(models.F('audit'), models.F('per_group'), name='one_sample_per_size'),
+            model_name="ratingsample",
+            constraint=models.UniqueConstraint(
+                models.F("audit"), models.F("per_group"), name="one_sample_per_size"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='correction',
-            constraint=models.UniqueConstraint(models.F('sample'), models.F('gold_set'), name='one_correction_per_gold_set'),
+            model_name="correction",
+            constraint=models.UniqueConstraint(
+                models.F("sample"), models.F("gold_set"), name="one_correction_per_gold_set"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='sampledgeneration',
-            constraint=models.UniqueConstraint(models.F('sample'), models.F('generation'), name='sampled_once'),
+            model_name="sampledgeneration",
+            constraint=models.UniqueConstraint(
+                models.F("sample"), models.F("generation"), name="sampled_once"
+            ),
         ),
     ]

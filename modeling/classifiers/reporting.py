@@ -37,7 +37,8 @@ def describe(classifier: Classifier) -> Output:
         "gendered words": fairness.gendered,
     }.items():
         lines.append(
-            f"Flips with the {swapped} swapped: {_interval(check.flip_rate if check else None, '.1%')}"
+            f"Flips with the {swapped} swapped: "
+            + _interval(check.flip_rate if check else None, ".1%")
         )
     data = {"id": classifier.pk, "study": classifier.study.slug, **asdict(manifest)}
     return Output(data, "\n".join([*lines, *manifest.notes]))

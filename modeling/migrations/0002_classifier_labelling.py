@@ -6,48 +6,125 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotation', '0003_erasure'),
-        ('modeling', '0001_initial'),
-        ('studies', '0001_initial'),
+        ("annotation", "0003_erasure"),
+        ("modeling", "0001_initial"),
+        ("studies", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Classifier',
+            name="Classifier",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
-                ('recipe', models.CharField(max_length=40)),
-                ('seed', models.PositiveIntegerField(default=0)),
-                ('plan', models.JSONField(default=dict, help_text='What was asked for.')),
-                ('split', models.JSONField(default=dict, help_text='The ids of the training and test split.')),
-                ('imported', models.BooleanField(default=False)),
-                ('description', models.JSONField(default=dict, help_text='The manifest, with all figures.')),
-                ('predictions', models.JSONField(default=dict, help_text="Held-out probabilities, in the order of the split's ids.")),
-                ('weights', models.FileField(blank=True, upload_to='classifiers')),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('finished_at', models.DateTimeField(blank=True, null=True)),
-                ('created_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('gold_set', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='classifiers', to='annotation.goldset')),
-                ('job', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='studies.job')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='classifiers', to='studies.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("recipe", models.CharField(max_length=40)),
+                ("seed", models.PositiveIntegerField(default=0)),
+                ("plan", models.JSONField(default=dict, help_text="What was asked for.")),
+                (
+                    "split",
+                    models.JSONField(
+                        default=dict, help_text="The ids of the training and test split."
+                    ),
+                ),
+                ("imported", models.BooleanField(default=False)),
+                (
+                    "description",
+                    models.JSONField(default=dict, help_text="The manifest, with all figures."),
+                ),
+                (
+                    "predictions",
+                    models.JSONField(
+                        default=dict,
+                        help_text="Held-out probabilities, in the order of the split's ids.",
+                    ),
+                ),
+                ("weights", models.FileField(blank=True, upload_to="classifiers")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "gold_set",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="classifiers",
+                        to="annotation.goldset",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="studies.job",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="classifiers",
+                        to="studies.study",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Labelling',
+            name="Labelling",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('header', models.JSONField()),
-                ('rows', models.JSONField()),
-                ('text_column', models.PositiveSmallIntegerField(default=0)),
-                ('subjects', models.JSONField(default=list, help_text="Masked besides the classifier's own.")),
-                ('probabilities', models.JSONField(blank=True, null=True)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('classifier', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='labellings', to='modeling.classifier')),
-                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='studies.job')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("header", models.JSONField()),
+                ("rows", models.JSONField()),
+                ("text_column", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "subjects",
+                    models.JSONField(
+                        default=list, help_text="Masked besides the classifier's own."
+                    ),
+                ),
+                ("probabilities", models.JSONField(blank=True, null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "classifier",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labellings",
+                        to="modeling.classifier",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.job",
+                    ),
+                ),
             ],
         ),
     ]

@@ -1,8 +1,9 @@
 import re
 
 from django.test import Client
+from knox.models import AuthToken
 
-from studies.accounts import setup_token
+from studies.accounts import save_account, setup_token
 from studies.models import Study, User
 
 
@@ -47,6 +48,14 @@ def test_the_last_owner_stays(study, signed_in):
     add(signed_in, study, "ben", "owner")
     signed_in.post(remove)
     assert signed_in.get(study.get_absolute_url()).status_code == 404
+
+
+def test_the_operator_resetting_a_password_revokes_the_tokens(researcher):
+    AuthToken.objects.create(researcher)
+    save_account("lead")
+    assert AuthToken.objects.count() == 1
+    assert save_account("lead", "lange-wort-7").check_password("lange-wort-7")
+    assert AuthToken.objects.count() == 0
 
 
 def test_a_rater_creates_no_study(client, django_user_model):
