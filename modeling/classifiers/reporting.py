@@ -31,15 +31,10 @@ def describe(classifier: Classifier) -> Output:
         }.items():
             accuracy = _interval(scores.mean_per_class_accuracy, ".3f")
             lines.append(f"Mean per-class accuracy, {split}: {accuracy} on {scores.n:,} sentences")
-    fairness = manifest.fairness
-    for swapped, check in {
-        "subject": fairness.subject,
-        "gendered words": fairness.gendered,
-    }.items():
-        lines.append(
-            f"Flips with the {swapped} swapped: "
-            + _interval(check.flip_rate if check else None, ".1%")
-        )
+    checks = {"subject": manifest.fairness.subject, "gendered words": manifest.fairness.gendered}
+    for swapped, check in checks.items():
+        rate = _interval(check.flip_rate if check else None, ".1%")
+        lines.append(f"Flips with the {swapped} swapped: {rate}")
     data = {"id": classifier.pk, "study": classifier.study.slug, **asdict(manifest)}
     return Output(data, "\n".join([*lines, *manifest.notes]))
 
