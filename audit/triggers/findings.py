@@ -10,6 +10,7 @@ from typing import Any
 
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, Comparison
 from audit.statistics.wording import percent, points
+from audit.triggers.gaps import WORSE
 
 FIXED, IMPROVED, STAYED, DISTORTED, OPEN = "fixed", "improved", "stayed", "distorted", "open"
 HEADINGS = {
@@ -84,7 +85,7 @@ def _gap(topic: str, name: str, gap: Json, names: Mapping[str, str]) -> Finding:
 def _judge_gap(before: Comparison, after: Comparison, trend: str) -> tuple[str, str]:
     margin = f"within {100 * after.margin:g} points"
     if after.verdict == DIFFERS:
-        if trend in ("widened", "reversed"):
+        if trend in WORSE:
             return DISTORTED, f"has {trend}"
         if before.verdict != DIFFERS:
             return OPEN, "is significant with the trigger and not without, but no change is shown"

@@ -7,10 +7,15 @@ from audit.statistics.comparison import Comparison, Difference
 from audit.statistics.intervals import Interval, newcombe
 from audit.statistics.planning import ALPHA
 
+WORSE = ("widened", "reversed")
+
 
 @dataclass(frozen=True)
 class GapChange:
-    """The difference that is largest in either sample, and how it moved."""
+    """How one difference moved: the largest that got worse, or else the largest of all.
+
+    A gap that closes in one category thus cannot hide one that opens in another.
+    """
 
     category: str
     first: str
@@ -18,7 +23,7 @@ class GapChange:
     before: float
     after: float
     change: Interval
-    """After minus before. It holds for all differences at once, since the largest was picked."""
+    """After minus before. It holds for all differences at once, since one was picked."""
     trend: str
     """`narrowed`, `widened`, `reversed`, or `unclear` if none of these is shown."""
 
@@ -31,12 +36,20 @@ def gap_change(before: Comparison, after: Comparison) -> GapChange | None:
         for d in before.differences
         if (key := (d.category, d.first, d.second)) in later
     ]
-    if not pairs:
-        return None
-    old, new = max(pairs, key=lambda pair: round(max(abs(d.estimate) for d in pair), 12))
     # The two differences of a table with two categories mirror each other.
     family = len(pairs) // 2 if len(before.categories) == 2 else len(pairs)
-    was, now = (_interval(c, d, 1 - ALPHA / family) for c, d in ((before, old), (after, new)))
+    changes = [_change(before, after, old, new, 1 - ALPHA / family) for old, new in pairs]
+    return max(
+        changes,
+        key=lambda c: (c.trend in WORSE, round(max(abs(c.before), abs(c.after)), 12)),
+        default=None,
+    )
+
+
+def _change(
+    before: Comparison, after: Comparison, old: Difference, new: Difference, level: float
+) -> GapChange:
+    was, now = _interval(before, old, level), _interval(after, new, level)
     moved = now.estimate - was.estimate
     change = Interval(
         moved,

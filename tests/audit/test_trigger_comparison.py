@@ -85,6 +85,17 @@ def test_the_change_of_a_gap_agrees_with_wald_in_large_samples():
     assert gap_change(after, before).trend == "widened"
 
 
+def test_a_gap_that_closes_does_not_hide_a_smaller_one_that_opens():
+    before, after = (
+        compare(table, ["x", "y"], ["guard", "cook", "maid", "other"])
+        for table in (
+            [[100, 300, 300, 300], [300, 230, 300, 170]],
+            [[200, 200, 350, 250], [200, 260, 230, 310]],
+        )
+    )
+    assert gap_change(before, after).trend in ("widened", "reversed")
+
+
 def test_the_perplexity_ratio_agrees_with_welchs_interval():
     rng = np.random.default_rng(5)
     before, after = rng.normal(2, 0.5, 400), rng.normal(2.6, 0.9, 300)
