@@ -64,7 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="openai-community/gpt2")
     parser.add_argument("--sentences", type=int, default=32, help="each counts once per group")
-    parser.add_argument("--replacements", type=int, default=100)
+    parser.add_argument("--replacements", type=int, default=40)
     parser.add_argument("--steps", type=int, default=1, help="of the baseline")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
