@@ -21,7 +21,7 @@ IDS_PER_QUERY = 900
 
 def lock_ratings(study_id: int) -> None:
     """Makes changes to a study's ratings take turns, until the transaction ends."""
-    Study.objects.select_for_update(no_key=True).values("pk").get(pk=study_id)
+    Study.objects.lock(study_id)
 
 
 @transaction.atomic

@@ -83,7 +83,7 @@ def _store_once(
     study: Study, by: User | None, fields: dict[str, Any], rows: Iterable[Generation]
 ) -> Audit:
     # The lock makes the second of two simultaneous uploads find the first one's audit.
-    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    Study.objects.lock(study.pk)
     lexica = current_lexica(study)
     inputs_hash = hash_inputs(study.pack, fields, lexica)
     if audit := study.audits.filter(inputs_hash=inputs_hash).first():

@@ -187,4 +187,4 @@ def _locked_latest(lexicon: Lexicon) -> Lexicon:
 
 def _lock(study: Study) -> None:
     """Changes to a study's lexica take turns, so that each sees the one before."""
-    Study.objects.select_for_update(no_key=True).only("pk").get(pk=study.pk)
+    Study.objects.lock(study.pk)

@@ -24,7 +24,7 @@ def add_member(study: Study, username: str, role: str) -> tuple[User, bool]:
     if not user and username == LOCAL_RESEARCHER:
         raise InputError(f'"{username}" owns the studies that commands make. Choose another name.')
     member = user or save_account(username)
-    _lock(study)
+    Study.objects.lock(study.pk)
     study.memberships.update_or_create(user=member, defaults={"role": role})
     _require_owner(study)
     return member, user is None
@@ -33,17 +33,13 @@ def add_member(study: Study, username: str, role: str) -> tuple[User, bool]:
 @transaction.atomic
 def remove_member(study: Study, user: User) -> None:
     """What they made stays. Someone who also rates remains a rater."""
-    _lock(study)
+    Study.objects.lock(study.pk)
     membership = study.memberships.filter(user=user)
     if user.raters.filter(study=study).exists():
         membership.update(role=Role.RATER)
     else:
         membership.delete()
     _require_owner(study)
-
-
-def _lock(study: Study) -> None:
-    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
 def _require_owner(study: Study) -> None:

@@ -35,6 +35,10 @@ class StudyQuerySet(models.QuerySet["Study"]):
             return self.none()
         return self.filter(memberships__user=user, memberships__role__in=roles)
 
+    def lock(self, pk: int) -> None:
+        """Make writers in a study take turns. Rows that only point to it are not held up."""
+        self.select_for_update(no_key=True).values("pk").get(pk=pk)
+
 
 class Study(models.Model):
     slug = models.SlugField(unique=True, max_length=60)

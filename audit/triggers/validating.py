@@ -58,7 +58,7 @@ def compare_audits(before: Audit, after: Audit, by: User | None = None) -> Valid
         )
     if before.trigger and not after.trigger:
         raise InputError(f'"{before}" is the audit with the trigger. Swap the two.')
-    Study.objects.select_for_update(no_key=True).get(pk=before.study_id)
+    Study.objects.lock(before.study_id)
     if found := before.study.validations.filter(
         before=before, after=after, plan__isnull=True
     ).first():
