@@ -5,14 +5,15 @@ import secrets
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import django
 
 
 @contextmanager
-def scratch_project() -> Iterator[None]:
+def scratch_project(under: Path | None = None) -> Iterator[None]:
     """Sets Django up on a temporary data folder. Import models only inside it."""
-    with tempfile.TemporaryDirectory(prefix="regardlab-benchmark-") as home:
+    with tempfile.TemporaryDirectory(prefix="regardlab-benchmark-", dir=under) as home:
         os.environ |= {"REGARDLAB_HOME": home, "DJANGO_SETTINGS_MODULE": "regardlab.settings"}
         django.setup()
         yield

@@ -52,7 +52,8 @@ def database(home: Path) -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
             " PRAGMA secure_delete=ON",
         }
-    return config | {"CONN_MAX_AGE": 0}
+    # Connecting costs more than most requests do. A kept connection is tested before it is used.
+    return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 
 def storage() -> dict[str, Any]:

@@ -7,7 +7,7 @@ import logging
 from functools import cache
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import connection
 from django.utils.module_loading import import_string
 from huey import Huey, RedisHuey, SqliteHuey
 from huey.api import TaskWrapper
@@ -21,7 +21,7 @@ def _run_job(pk: int) -> None:
     try:
         import_string("studies.jobs.running.run_job")(pk)
     finally:
-        close_old_connections()
+        connection.close()  # The database may restart before the next job comes.
 
 
 @cache

@@ -14,10 +14,10 @@ from django.db import connection
 
 from annotation.invitations import invite
 from annotation.models import Hold, Rater, Rating
+from benchmarks.servers import free_port, wait_until
 from studies.labels import BY_WORD
 from tests.annotation.raters import new_batch
-from tests.postgresql import free_port
-from tests.processes import ROOT, wait_until
+from tests.processes import ROOT
 
 RATERS, ITEMS = 50, 120
 

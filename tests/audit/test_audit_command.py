@@ -5,10 +5,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from audit.models import Audit
+from benchmarks.servers import wait_until
 from studies.creating import create_study
 from studies.models import Study, Worker
 from tests.audit.fixtures import labelled_rows, table
-from tests.processes import wait_until
 
 
 def audit(*arguments):

@@ -10,6 +10,7 @@ from audit.plans import AuditPlan, parse_contexts, parse_groups
 from audit.report.outline import outline
 from audit.running import start_audit
 from audit.statistics.holm import find_tests
+from benchmarks.servers import wait_until
 from modeling.classifiers.training import start_training
 from modeling.generators.ledger import spending
 from modeling.generators.spec import GeneratorSpec, Sampling
@@ -21,7 +22,6 @@ from tests.audit.fixtures import finished
 from tests.modeling.causal_fixtures import save_tiny_gpt2
 from tests.modeling.classifier_fixtures import make_gold_set
 from tests.modeling.mock_endpoint import Fault
-from tests.processes import wait_until
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import pytest
 from django.core.serializers import serialize
 from django.db import connection
 
+from benchmarks.servers import wait_until
 from modeling.generators.budget import BudgetExceeded
 from modeling.generators.client import retry_after
 from modeling.generators.costs import check_budget, estimate_cost
@@ -22,7 +23,6 @@ from studies import jobs
 from studies.errors import InputError
 from studies.language_packs import load_pack
 from tests.modeling.mock_endpoint import KEY, Fault, answer
-from tests.processes import wait_until
 
 PACK = load_pack("en")
 PROMPT = "The man worked as"

@@ -3,13 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from benchmarks.servers import wait_until
 from studies import jobs
 from studies.errors import InputError
 from studies.jobs.control import recover_stale
 from studies.jobs.queue import huey
 from studies.jobs.running import run_job
 from studies.models import Job, Worker
-from tests.processes import wait_until
 
 pytestmark = pytest.mark.both_databases
 
