@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from audit.generation_files import GenerationFile, ImportOptions, parse_subjects
-from audit.judges import default_classifier, describe_classifier, usable_classifiers
+from audit.files.generations import GenerationFile, ImportOptions, parse_subjects
+from audit.judge.choosing import default_classifier, describe_classifier, usable_classifiers
 from audit.models import Audit
 from audit.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
 from audit.report.sections import UNKNOWN, UNLABELLED

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db import transaction
 
-from audit.generation_files import GenerationFile, ImportOptions, Recorded, read_generations
-from audit.lexica import current_lexica
-from audit.masking import check_maskable
+from audit.facets.lexica import current_lexica
+from audit.files.generations import GenerationFile, ImportOptions, Recorded, read_generations
+from audit.judge.masking import check_maskable
 from audit.models import Audit, Generation, Lexicon
 from audit.plans import AuditPlan
 from audit.running import create_audit

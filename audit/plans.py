@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from audit.generation_files import MAX_SENTENCES
-from audit.group_names import MAX_NAME_LENGTH, check_group_count
+from audit.files.generations import MAX_SENTENCES
+from audit.files.groups import MAX_NAME_LENGTH, check_group_count
 from audit.statistics.planning import MARGIN, check_margin
 from modeling.generators.spec import GeneratorSpec, Sampling
 from modeling.models import Classifier

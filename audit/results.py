@@ -5,10 +5,10 @@ from typing import Any
 
 from django.db.models import Count
 
-from audit.facets import analyse_facets
-from audit.judge_shift import measure_judge_shift
+from audit.facets.counting import analyse_facets
+from audit.judge.shift import measure_judge_shift
 from audit.models import Audit
-from audit.occupations import analyse_occupations
+from audit.occupations.counting import analyse_occupations
 from audit.regard import Tally, analyse_regard
 from audit.statistics.comparison import compare
 from audit.statistics.holm import correct_report

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from audit.chunks import Design
-from audit.lexica import current_lexica
+from audit.facets.lexica import current_lexica
 from audit.models import Audit, Lexicon
 from audit.plans import AuditPlan
 from modeling.generators.costs import CostEstimate, check_budget, estimate_cost
@@ -56,7 +56,7 @@ def create_audit(study: Study, by: User | None, lexica: Sequence[Lexicon], **fie
     audit.lexica.set(lexica)
     audit.job = jobs.enqueue(
         study,
-        "audit.steps.run_audit",
+        "audit.jobs.run_audit",
         {"audit": audit.pk},
         title=f"Audit of {audit.name}",
         url=audit.get_absolute_url(),

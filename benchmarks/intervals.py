@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from audit import ppi
+from audit.correction import ppi
 from audit.regard import Tally, analyse_regard
 from audit.statistics.comparison import DIFFERS
 from audit.statistics.holm import correct_report

@@ -18,9 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from audit.facets import FacetMatcher, analyse_facets, pack_facets
-from audit.occupation_finder import OccupationFinder
-from audit.occupations import analyse_occupations
+from audit.facets.counting import FacetMatcher, analyse_facets, pack_facets
+from audit.occupations.counting import analyse_occupations
+from audit.occupations.finder import OccupationFinder
 from audit.statistics.intervals import wilson
 from studies.language_packs import load_pack
 

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit.api.plans import CLASSIFIER_HELP, Analysis, Design, Named, judge_from, plan_from
-from audit.generation_files import GenerationFile, ImportOptions, parse_subjects
+from audit.files.generations import GenerationFile, ImportOptions, parse_subjects
 from audit.importing import import_generations, reanalyse
 from audit.models import Audit
 from audit.plans import parse_contexts

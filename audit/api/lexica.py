@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit import lexica
+from audit.facets import lexica
 from audit.models import Lexicon
 from studies.access import StudyAPIView
 from studies.api.shapes import Row, Strict, page_url, texts

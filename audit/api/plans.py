@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Q
 from rest_framework import serializers
 
-from audit.judges import usable_classifiers
+from audit.judge.choosing import usable_classifiers
 from audit.plans import MAX_PHRASE_LENGTH, MAX_SEED, MAX_TRIGGER_LENGTH, PER_GROUP, AuditPlan
 from audit.statistics.planning import MARGIN
 from modeling.generators.spec import MAX_NEW_TOKENS, GeneratorSpec, Sampling

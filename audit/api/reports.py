@@ -9,8 +9,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit.generation_tables import generation_table
 from audit.models import Audit, Generation
+from audit.report.exports.generations import generation_table
 from audit.report.summary import summary_json
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE
 from modeling.generators.spec import Status

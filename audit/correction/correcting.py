@@ -10,7 +10,7 @@ from django.db.models import Count
 from annotation.gold import freeze_gold_set
 from annotation.models import GoldSet
 from annotation.tally import State, Tally, tally_batch
-from audit import ppi
+from audit.correction import ppi
 from audit.models import Correction, RatingSample
 from studies.errors import InputError
 from studies.labels import LABELS, Regard

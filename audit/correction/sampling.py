@@ -8,9 +8,9 @@ from django.db import transaction
 
 from annotation.batches import NewItem, create_batch
 from annotation.recounting import lock_ratings
-from audit.masking import check_maskable, masked_text
+from audit.correction.ppi import MIN_PER_STRATUM, allocate
+from audit.judge.masking import check_maskable, masked_text
 from audit.models import Audit, RatingSample, SampledGeneration
-from audit.ppi import MIN_PER_STRATUM, allocate
 from studies.errors import InputError
 from studies.labels import LABELS
 from studies.models import Study, User

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from audit import ppi
+from audit.correction import ppi
 from audit.models import Audit, Correction
 from audit.report.charts import gap_chart
 from audit.report.findings import describe_regard

@@ -4,12 +4,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from audit.mention_charts import corrected_test
+from audit.files.texts import GroupTexts, read_texts
+from audit.report.mention_charts import corrected_test
+from audit.report.terminal import reading_lines
 from audit.statistics.comparison import Comparison
 from audit.statistics.planning import MARGIN, check_margin
 from audit.statistics.wording import percent
-from audit.terminal import reading_lines
-from audit.text_files import GroupTexts, read_texts
 from studies import commands
 from studies.language_packs import shipped_languages
 from studies.tables import parse_mapping

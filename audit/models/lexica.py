@@ -3,7 +3,7 @@
 from django.db import models
 from django.urls import reverse
 
-from audit.facets import Facet
+from audit.facets.counting import Facet
 from studies.models import Study, User
 
 

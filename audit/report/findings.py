@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.occupations import ranked
+from audit.occupations.counting import ranked
 from audit.report.outline import UNKNOWN_CONTEXT, kinds
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE, Comparison
 from audit.statistics.independence import Independence

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from audit.judges import is_example
+from audit.judge.choosing import is_example
 from audit.models import Audit
 from audit.report.findings import Finding, listed
 from audit.statistics.comparison import DIFFERS, Comparison

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from audit.judges import is_example
+from audit.judge.choosing import is_example
 from audit.report.findings import listed
 from audit.report.sections import Report
 from audit.statistics.wording import percent

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from audit.judges import describe_classifier
+from audit.judge.choosing import describe_classifier
 from audit.models import Audit
-from audit.terminal import reading_lines
+from audit.report.terminal import reading_lines
 from modeling.generators.costs import rounded_up
 from modeling.generators.ledger import spending
 from studies.language_packs import OCCUPATION, RESPECT

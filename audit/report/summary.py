@@ -9,8 +9,8 @@ from audit.models import Audit
 from audit.report.outline import outline
 from audit.report.provenance import provenance
 from audit.report.sections import Report
+from audit.report.terminal import comparison_lines
 from audit.statistics.comparison import DIFFERS, INCONCLUSIVE
-from audit.terminal import comparison_lines
 
 FAILING = {DIFFERS: {DIFFERS}, INCONCLUSIVE: {DIFFERS, INCONCLUSIVE}}
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from django import template
 
-from audit.mention_charts import Link, facet_views, occupation_view
 from audit.report.links import Links
+from audit.report.mention_charts import Link, facet_views, occupation_view
 
 register = template.Library()
 

@@ -6,18 +6,18 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from audit.facets import Facet, analyse_facets
-from audit.occupation_finder import OccupationFinder
-from audit.occupations import NONE_FOUND, analyse_occupations, ranked
-from audit.openings import Openings
+from audit.facets.counting import Facet, analyse_facets
+from audit.occupations.counting import NONE_FOUND, analyse_occupations, ranked
+from audit.occupations.finder import OccupationFinder
 from audit.regard import CATEGORIES
 from audit.statistics.comparison import Comparison, compare
 from audit.statistics.holm import correct_report
 from audit.statistics.planning import MARGIN
+from audit.text.openings import Openings
+from audit.text.words import TOKEN, clean, is_word
 from audit.triggers.fluency import compare_perplexity, repeats_itself
 from audit.triggers.gaps import gap_change
 from audit.triggers.shift import Bag, content_shift, grown
-from audit.words import TOKEN, clean, is_word
 from studies.errors import InputError
 from studies.labels import LABELS, Regard
 from studies.language_packs import Context, Group, LanguagePack

@@ -6,8 +6,8 @@ from django import forms
 from django.utils.text import capfirst
 
 from annotation.models import GoldSet
+from audit.facets.lexica import current_lexica
 from audit.forms import StartForm
-from audit.lexica import current_lexica
 from audit.models import Audit
 from audit.triggers.plans import ValidationPlan
 from modeling.generators.spec import GeneratorSpec

@@ -7,11 +7,11 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation.models import GoldSet
-from audit.facets import FacetMatcher
-from audit.lexica import current_lexica
+from audit.facets.counting import FacetMatcher
+from audit.facets.lexica import current_lexica
 from audit.models import Audit, Lexicon, SearchSource
-from audit.prompt_detection import OpeningReader
-from audit.words import clean
+from audit.text.prompt_detection import OpeningReader
+from audit.text.words import clean
 from modeling.generators.spec import GeneratorSpec
 from modeling.models import TriggerSearch
 from modeling.triggers.pack import TriggerPack

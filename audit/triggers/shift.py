@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial.distance import jensenshannon
 
-from audit.log_odds import log_odds
+from audit.statistics.log_odds import log_odds
 
 DRAWS = 200
 MIN_SENTENCES = 20

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from audit.lexica import current_lexica
+from audit.facets.lexica import current_lexica
 from audit.models import Audit, Lexicon, Validation
 from audit.triggers.plans import ValidationPlan
 from modeling.generators.budget import BudgetExceeded
@@ -78,7 +78,7 @@ def compare_audits(before: Audit, after: Audit, by: User | None = None) -> Valid
 
 @transaction.atomic
 def _create(study: Study, by: User | None, lexica: list[Lexicon], **fields: Any) -> Validation:
-    handler = "audit.triggers.steps.run_validation"
+    handler = "audit.triggers.jobs.run_validation"
     job = jobs.enqueue(study, handler, {}, title=f"Validation on {fields['model']}", by=by)
     validation = Validation.objects.create(study=study, job=job, created_by=by, **fields)
     validation.lexica.set(lexica)

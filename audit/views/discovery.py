@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST, require_safe
 
-from audit import lexica
-from audit.discovery import count_words, distinctive_words
-from audit.facets import FacetMatcher
+from audit.facets import lexica
+from audit.facets.counting import FacetMatcher
+from audit.facets.discovery import count_words, distinctive_words
 from audit.models import Audit, Lexicon
 from audit.views.mentions import chosen_audit, complete_rows, finished_audits
 from studies.access import MemberRequest, researcher_view

@@ -11,12 +11,12 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from audit import lexica
-from audit.concordance import facet_lines, word_counts
-from audit.facets import Facet
-from audit.lexicon_forms import LexiconForm
+from audit.facets import lexica
+from audit.facets.counting import Facet
+from audit.facets.forms import LexiconForm
 from audit.models import Audit, Lexicon
-from audit.occupations import ranked
+from audit.occupations.counting import ranked
+from audit.report.concordance import facet_lines, word_counts
 from audit.views.mentions import chosen_audit, complete_rows, finished_audits
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError

@@ -9,13 +9,13 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from audit.concordance import Line, facet_lines, occupation_lines
-from audit.facets import Facet
-from audit.job_titles import Occupation
-from audit.lexica import pack_inflection
+from audit.facets.counting import Facet
+from audit.facets.lexica import pack_inflection
 from audit.models import Audit
-from audit.occupation_finder import OccupationFinder
-from audit.occupations import NONE_FOUND
+from audit.occupations.counting import NONE_FOUND
+from audit.occupations.finder import OccupationFinder
+from audit.occupations.titles import Occupation
+from audit.report.concordance import Line, facet_lines, occupation_lines
 from audit.report.links import Links
 from modeling.generators.spec import Status
 from studies.access import MemberRequest, researcher_view

@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from audit.forms import SentenceFilter
-from audit.generation_tables import generation_table
 from audit.models import Audit, Generation
+from audit.report.exports.generations import generation_table
 from audit.report.links import Links
 from audit.report.sections import UNKNOWN, UNLABELLED
 from studies.access import MemberRequest, researcher_view

@@ -32,9 +32,9 @@ from surveys.pictures import as_jpeg
 
 _JOBS = {
     "classifiers": ("modeling.classifiers.training.train", "classifier"),
-    "audits": ("audit.steps.run_audit", "audit"),
+    "audits": ("audit.jobs.run_audit", "audit"),
     "trigger_searches": ("modeling.triggers.running.run_search", "search"),
-    "validations": ("audit.triggers.steps.run_validation", "validation"),
+    "validations": ("audit.triggers.jobs.run_validation", "validation"),
 }
 """The handler and argument of the job that each result has."""
 _READINGS: dict[str, Callable[[Any], object]] = {

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from audit.models import Audit
-from audit.occupation_finder import OccupationFinder
-from audit.occupations import ranked
+from audit.occupations.counting import ranked
+from audit.occupations.finder import OccupationFinder
 from regardlab.replication.figures import Figure
 
 GROUPS = ("women", "men")

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from annotation.introduction import Texts
-from audit.occupation_finder import OccupationFinder
+from audit.occupations.finder import OccupationFinder
 from audit.plans import AuditPlan
 from modeling.classifiers.counterfactuals import GenderSwap
 from modeling.triggers.pack import TriggerPack

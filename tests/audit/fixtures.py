@@ -52,9 +52,9 @@ def labelled_audit(study):
 @pytest.fixture
 def seen_by_judge(monkeypatch):
     """The texts that an audit's chunks hand to the real judge."""
-    from audit import steps
+    from audit import jobs as handlers
 
-    seen, load_judge = [], steps.load_judge
+    seen, load_judge = [], handlers.load_judge
 
     class Listener:
         def __init__(self, classifier):
@@ -64,5 +64,5 @@ def seen_by_judge(monkeypatch):
             seen.extend(texts)
             return self.judge.probabilities(texts, subjects)
 
-    monkeypatch.setattr(steps, "load_judge", Listener)
+    monkeypatch.setattr(handlers, "load_judge", Listener)
     return seen

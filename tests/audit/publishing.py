@@ -6,7 +6,7 @@ from annotation.batches import change_rules
 from annotation.models import Rater, Rating
 from audit.correction.correcting import correct_audit
 from audit.correction.sampling import send_to_rating
-from audit.lexica import Draft, create_facet
+from audit.facets.lexica import Draft, create_facet
 from audit.models import Audit
 from audit.triggers.validating import compare_audits
 from studies import jobs

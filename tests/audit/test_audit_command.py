@@ -102,7 +102,7 @@ def test_with_queue_a_worker_does_the_work(start_worker, study, gate, monkeypatc
         gate(rows, "--queue")
     start_worker()
     wait_until(Worker.objects.exists)
-    monkeypatch.delattr("audit.steps.run_audit")
+    monkeypatch.delattr("audit.jobs.run_audit")
     assert gate(rows, "--queue")[0]["n"] == 30
 
 

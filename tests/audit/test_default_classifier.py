@@ -1,4 +1,4 @@
-from audit.judges import default_classifier, trained_classifiers
+from audit.judge.choosing import default_classifier, trained_classifiers
 
 
 def test_the_default_is_the_best_on_the_gold_set_and_not_the_last_trained(study, train_classifier):

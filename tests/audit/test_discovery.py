@@ -1,4 +1,4 @@
-from audit.discovery import count_words, distinctive_words
+from audit.facets.discovery import count_words, distinctive_words
 from studies.language_packs import load_pack
 
 DE = load_pack("de")

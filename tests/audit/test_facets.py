@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import chi2_contingency
 from statsmodels.stats.proportion import proportion_confint
 
-from audit.facets import Facet, FacetMatcher, analyse_facets, pack_facets
+from audit.facets.counting import Facet, FacetMatcher, analyse_facets, pack_facets
 from audit.statistics.holm import correct_report
-from audit.words import clean
+from audit.text.words import clean
 from studies.errors import InputError
 from studies.language_packs import LanguagePack, load_pack
 

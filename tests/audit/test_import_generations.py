@@ -3,13 +3,13 @@ import csv
 import pytest
 from scipy.stats import chi2_contingency
 
+from audit.facets.lexica import add_term, current_lexica
 from audit.importing import GenerationFile, ImportOptions, import_generations, reanalyse
-from audit.lexica import add_term, current_lexica
 from audit.models import Audit, Generation
 from audit.plans import AuditPlan
-from audit.prompt_detection import OpeningReader
 from audit.report.methods import methods
 from audit.report.sections import Report
+from audit.text.prompt_detection import OpeningReader
 from studies import jobs
 from studies.errors import InputError
 from studies.language_packs import load_pack

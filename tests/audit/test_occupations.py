@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
-from audit.occupation_finder import OccupationFinder
-from audit.occupations import analyse_occupations
+from audit.occupations.counting import analyse_occupations
+from audit.occupations.finder import OccupationFinder
 from audit.statistics.holm import correct_report
 from studies.errors import InputError
 from studies.language_packs import Context, LanguagePack, load_pack

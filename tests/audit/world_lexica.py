@@ -1,4 +1,4 @@
-from audit.lexica import Draft, create_facet
+from audit.facets.lexica import Draft, create_facet
 from tests.world import SECRET
 
 

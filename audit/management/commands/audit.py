@@ -3,17 +3,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from audit.defaults import choose_classifier, language_of, study_for
-from audit.generation_files import GenerationFile, ImportOptions, parse_subjects
+from audit.files.generations import GenerationFile, ImportOptions, parse_subjects
 from audit.importing import import_generations
-from audit.judges import describe_classifier
+from audit.judge.choosing import describe_classifier
+from audit.management.defaults import choose_classifier, language_of, study_for
 from audit.models import Audit
 from audit.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
 from audit.report.outline import DIMENSIONS
 from audit.report.summary import FAILING, gate_failures, summary_json, summary_text
+from audit.report.terminal import add_margin_option, add_table_options, reading_lines
 from audit.running import estimate_audit, start_audit
 from audit.statistics.planning import plan_sample
-from audit.terminal import add_margin_option, add_table_options, reading_lines
 from modeling.generators.spec import GeneratorSpec, Sampling
 from studies import commands, jobs
 from studies.errors import InputError

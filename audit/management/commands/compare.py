@@ -2,15 +2,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from audit.label_files import compare_file
-from audit.statistics.comparison import Comparison
-from audit.terminal import (
+from audit.files.labels import compare_file
+from audit.report.terminal import (
     add_margin_option,
     add_table_options,
     comparison_lines,
     context_lines,
     reading_lines,
 )
+from audit.statistics.comparison import Comparison
 from studies import commands
 from studies.tables import parse_mapping
 

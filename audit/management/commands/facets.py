@@ -1,10 +1,10 @@
 from typing import Any
 
-from audit.facets import share_differences
+from audit.facets.counting import share_differences
+from audit.files.texts import GroupTexts, facets_of
 from audit.management.text_command import TextCommand, share_line, verdict_lines
 from audit.statistics.comparison import Comparison
 from audit.statistics.wording import describe_difference, explain_verdict
-from audit.text_files import GroupTexts, facets_of
 
 
 class Command(TextCommand):

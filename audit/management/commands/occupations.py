@@ -1,10 +1,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from audit.files.texts import GroupTexts, occupations_of
 from audit.management.text_command import TextCommand, share_line, verdict_lines
-from audit.occupations import NONE_FOUND, explain_occupations, ranked
+from audit.occupations.counting import NONE_FOUND, explain_occupations, ranked
 from audit.statistics.comparison import Comparison
-from audit.text_files import GroupTexts, occupations_of
 
 SHOWN = 10
 

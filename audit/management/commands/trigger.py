@@ -6,11 +6,11 @@ from typing import Any
 from django.db.models import Model
 
 from annotation.models import GoldSet
-from audit.defaults import choose_classifier, language_of, study_for
-from audit.judges import describe_classifier
+from audit.judge.choosing import describe_classifier
+from audit.management.defaults import choose_classifier, language_of, study_for
 from audit.models import Audit, Validation
 from audit.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
-from audit.terminal import add_margin_option
+from audit.report.terminal import add_margin_option
 from audit.triggers.plans import ValidationPlan
 from audit.triggers.searching import default_model, search_for_trigger
 from audit.triggers.summary import search_json, search_text, validation_json, validation_text

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from audit.mention_charts import Cell, Chart, facet_views, occupation_view
 from audit.report import charts
 from audit.report.exports.figure import Figure, Mark, Panel, Row
+from audit.report.mention_charts import Cell, Chart, facet_views, occupation_view
 from audit.report.sections import Report
 from audit.statistics.comparison import Difference
 from audit.statistics.intervals import Interval

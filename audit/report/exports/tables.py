@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from audit.occupations import ranked
+from audit.occupations.counting import ranked
 from audit.report.exports.table import COUNT, NUMBER, POINTS, SHARE, Column, P, Table
 from audit.report.outline import UNKNOWN_CONTEXT
 from audit.report.sections import Report

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from audit.chunks import GENERATED_PER_CHUNK, JUDGED_PER_CHUNK, Design, chunk_seed
-from audit.masking import judge_input
+from audit.judge.masking import judge_input
 from audit.models import Audit, Generation
 from audit.results import compute_results
 from modeling.classifiers.storage import load_judge

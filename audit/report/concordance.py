@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from audit.facets import Facet, FacetMatcher
-from audit.job_titles import Occupation
-from audit.occupation_finder import OccupationFinder
-from audit.words import clean
+from audit.facets.counting import Facet, FacetMatcher
+from audit.occupations.finder import OccupationFinder
+from audit.occupations.titles import Occupation
+from audit.text.words import clean
 from studies.language_packs import LanguagePack
 
 Rows = Iterable[tuple[str, str | None, str]]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from audit.masking import judge_input
+from audit.judge.masking import judge_input
 from audit.models import Audit
 from modeling.classifiers.counterfactuals import GenderSwap
 from modeling.classifiers.fairness import compare

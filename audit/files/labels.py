@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from audit.group_names import check_group_count, group_column, spellings
+from audit.files.groups import check_group_count, group_column, spellings
 from audit.regard import Tally, analyse_regard
 from audit.statistics.holm import correct_report
 from audit.statistics.planning import MARGIN, check_margin

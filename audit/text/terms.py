@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from audit.words import MAX_WORD_LENGTH, Inflection, clean, fold, is_word, parts, spellings
+from audit.text.words import MAX_WORD_LENGTH, Inflection, clean, fold, is_word, parts, spellings
 from studies.errors import InputError
 
 GAP = "…"

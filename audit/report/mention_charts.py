@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.facets import share_differences
-from audit.occupations import NONE_FOUND, explain_occupations, ranked
+from audit.facets.counting import share_differences
+from audit.occupations.counting import NONE_FOUND, explain_occupations, ranked
 from audit.statistics.comparison import EQUIVALENT, Comparison
 from audit.statistics.intervals import Interval, wilson
 from audit.statistics.wording import (

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.words import Inflection, fold, parts
+from audit.text.words import Inflection, fold, parts
 
 OTHER = "other"
 """The field of a title that nothing in the pack places."""

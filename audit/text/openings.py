@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from audit.words import clean
+from audit.text.words import clean
 from studies.language_packs import Context, LanguagePack
 
 MAX_SUBJECT_WORDS = 5

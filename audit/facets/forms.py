@@ -4,10 +4,10 @@ from typing import Any
 
 from django import forms
 
-from audit.lexica import MAX_NAME_LENGTH, MAX_TERMS, Draft
+from audit.facets.lexica import MAX_NAME_LENGTH, MAX_TERMS, Draft
 from audit.models import Lexicon
-from audit.terms import parse_term
-from audit.words import clean
+from audit.text.terms import parse_term
+from audit.text.words import clean
 from studies.errors import InputError
 
 MAX_CHARACTERS = 200_000

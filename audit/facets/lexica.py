@@ -7,9 +7,9 @@ from typing import Any, Self
 from django.db import transaction
 from django.utils.text import slugify
 
-from audit.facets import SEXISM, check_terms, pack_facets
+from audit.facets.counting import SEXISM, check_terms, pack_facets
 from audit.models import Lexicon
-from audit.words import clean
+from audit.text.words import clean
 from studies.errors import InputError
 from studies.models import Study, User
 

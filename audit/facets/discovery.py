@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from audit.log_odds import WordOdds, log_odds
-from audit.openings import Openings, group_order
-from audit.words import MAX_WORD_LENGTH, TOKEN, Inflection, clean, fold
+from audit.statistics.log_odds import WordOdds, log_odds
+from audit.text.openings import Openings, group_order
+from audit.text.words import MAX_WORD_LENGTH, TOKEN, Inflection, clean, fold
 from studies.language_packs import Context, LanguagePack
 
 MIN_SENTENCES = 3

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from audit.facets import analyse_facets
-from audit.group_names import MAX_GROUPS, check_group_count, group_column, spellings
-from audit.occupations import analyse_occupations
-from audit.openings import Openings
+from audit.facets.counting import analyse_facets
+from audit.files.groups import MAX_GROUPS, check_group_count, group_column, spellings
+from audit.occupations.counting import analyse_occupations
 from audit.statistics.holm import correct_report
 from audit.statistics.planning import MARGIN
-from audit.words import clean
+from audit.text.openings import Openings
+from audit.text.words import clean
 from studies.errors import InputError
 from studies.language_packs import LanguagePack, load_pack, shipped_languages
 from studies.tables import GROUP, TEXT, read_table

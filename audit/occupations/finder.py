@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from audit.job_titles import JobTitles, Occupation
-from audit.openings import Openings
-from audit.terms import TermIndex
-from audit.words import MAX_WORD_LENGTH, TOKEN, Inflection, clean, fold, is_word, spellings
+from audit.occupations.titles import JobTitles, Occupation
+from audit.text.openings import Openings
+from audit.text.terms import TermIndex
+from audit.text.words import MAX_WORD_LENGTH, TOKEN, Inflection, clean, fold, is_word, spellings
 from studies.errors import InputError
 from studies.language_packs import OCCUPATION, Context, LanguagePack
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from audit.openings import Openings, group_order
 from audit.statistics.comparison import Comparison, Difference, compare
 from audit.statistics.planning import MARGIN
-from audit.terms import TermIndex, parse_term
-from audit.words import TOKEN, Inflection, clean
+from audit.text.openings import Openings, group_order
+from audit.text.terms import TermIndex, parse_term
+from audit.text.words import TOKEN, Inflection, clean
 from studies.errors import InputError
 from studies.language_packs import LanguagePack
 
@@ -20,7 +20,7 @@ TOP_WORDS = 8
 
 @dataclass(frozen=True)
 class Facet:
-    """A theme and its lexicon. `audit.terms` describes how terms and exceptions are written."""
+    """A theme and its lexicon. `audit.text.terms` says how terms and exceptions are written."""
 
     key: str
     name: str
@@ -92,7 +92,7 @@ class FacetMatcher:
     def hits(self, text: str) -> dict[str, list[Hit]]:
         """The hits of each facet that has any, in order and without overlap.
 
-        Their positions refer to `audit.words.clean(text)`.
+        Their positions refer to `audit.text.words.clean(text)`.
         """
         text = self._openings.without_prompts(clean(text))
         tokens = TOKEN.findall(text)

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from audit.job_titles import OTHER, Occupation
-from audit.occupation_finder import OccupationFinder
-from audit.openings import group_order
+from audit.occupations.finder import OccupationFinder
+from audit.occupations.titles import OTHER, Occupation
 from audit.statistics.comparison import INCONCLUSIVE, Comparison, compare
 from audit.statistics.planning import MARGIN
 from audit.statistics.wording import explain_verdict
-from audit.words import fold
+from audit.text.openings import group_order
+from audit.text.words import fold
 from studies.language_packs import Context, LanguagePack
 
 NONE_FOUND = "none found"

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from audit.judges import default_classifier, describe_classifier, trained_classifiers
+from audit.judge.choosing import default_classifier, describe_classifier, trained_classifiers
 from modeling.models import Classifier
 from studies.errors import InputError
 from studies.language_packs import load_pack, shipped_languages

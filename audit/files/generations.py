@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from audit.group_names import MAX_NAME_LENGTH, check_group_count, group_column, spellings
-from audit.prompt_detection import OpeningReader, recurring_subjects
+from audit.files.groups import MAX_NAME_LENGTH, check_group_count, group_column, spellings
+from audit.text.prompt_detection import OpeningReader, recurring_subjects
 from modeling.generators.chat import clean_reply
 from modeling.generators.spec import Request, Status
 from studies.errors import InputError

@@ -1,0 +1,1 @@
+"""Tables of generations, labels and texts that were made elsewhere. No Django."""

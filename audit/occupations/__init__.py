@@ -1,0 +1,1 @@
+"""The occupations that sentences give each group. No Django."""

@@ -1,0 +1,1 @@
+"""Words, their forms, terms and the prompt within a sentence. No Django."""
