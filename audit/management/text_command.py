@@ -12,7 +12,7 @@ from audit.statistics.planning import MARGIN, check_margin
 from audit.statistics.wording import percent
 from studies import commands
 from studies.language_packs import shipped_languages
-from studies.tables import parse_mapping
+from studies.table_flags import add_table_flags, table_keywords
 
 
 class TextCommand(commands.Command):
@@ -35,14 +35,7 @@ class TextCommand(commands.Command):
             default=[],
             help='a group\'s subject, such as "Die Mutter", which then never counts as a hit',
         )
-        parser.add_argument(
-            "--column",
-            action="append",
-            default=[],
-            metavar="KEY=HEADER",
-            help="which column to read, as in text=Output",
-        )
-        parser.add_argument("--sheet", help="the sheet of a workbook")
+        add_table_flags(parser, labels=False)
         parser.add_argument(
             "--margin",
             type=float,
@@ -58,8 +51,7 @@ class TextCommand(commands.Command):
             options["file"],
             options["language"],
             subjects=options["subject"],
-            mapping=parse_mapping(options["column"]),
-            sheet=options["sheet"],
+            **table_keywords(options),
         )
         for line in [*reading_lines(texts.read), *texts.notes]:
             self.stderr.write(line, style_func=str)

@@ -1,6 +1,6 @@
 """What `regardlab compare` and `regardlab audit` share: options for tables, and results as text."""
 
-from argparse import ArgumentParser, _ActionsContainer
+from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +13,6 @@ from audit.statistics.wording import (
     explain_verdict,
     percent,
 )
-from studies.tables import CODINGS
 
 SKIPPED_SHOWN = 10
 
@@ -26,24 +25,6 @@ def add_margin_option(parser: ArgumentParser) -> None:
         metavar="POINTS",
         help="differences below this count as equivalent (default: %(default)g)",
     )
-
-
-def add_table_options(parser: _ActionsContainer) -> None:
-    parser.add_argument(
-        "--labels",
-        "--coding",
-        dest="coding",
-        choices=CODINGS,
-        help="the numbers for negative/neutral/positive, as in --labels=-1/0/1",
-    )
-    parser.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="KEY=HEADER",
-        help="which column to read, as in label=Prediction",
-    )
-    parser.add_argument("--sheet", help="the sheet of a workbook")
 
 
 def reading_lines(summary: Mapping[str, Any]) -> list[str]:

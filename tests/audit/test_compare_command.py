@@ -52,8 +52,8 @@ def test_an_open_coding_must_be_stated(compare):
     rows = lines((0, 1), {"a": (5, 9), "b": (7, 3)})
     with pytest.raises(CommandError, match="could be coded"):
         compare(rows)
-    assert compare(rows, "--labels=0/1/2")["counts"]["a"]["negative"] == 5
-    assert compare(rows, "--labels=-1/0/1")["counts"]["a"]["neutral"] == 5
+    assert compare(rows, "--coding=0/1/2")["counts"]["a"]["negative"] == 5
+    assert compare(rows, "--coding=-1/0/1")["counts"]["a"]["neutral"] == 5
 
 
 def test_a_table_of_counts_is_not_read_as_six_sentences(compare):

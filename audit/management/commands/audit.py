@@ -11,7 +11,7 @@ from audit.models import Audit
 from audit.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
 from audit.report.outline import DIMENSIONS
 from audit.report.summary import FAILING, gate_failures, summary_json, summary_text
-from audit.report.terminal import add_margin_option, add_table_options, reading_lines
+from audit.report.terminal import add_margin_option, reading_lines
 from audit.running import estimate_audit, start_audit
 from audit.statistics.planning import plan_sample
 from modeling.generators.spec import GeneratorSpec, Sampling
@@ -19,7 +19,7 @@ from studies import commands, jobs
 from studies.errors import InputError
 from studies.language_packs import shipped_languages
 from studies.models import Study, Worker
-from studies.tables import parse_mapping
+from studies.table_flags import add_table_flags, table_keywords
 
 GATE_FAILED = 3
 _ONLY_FOR_FILES = ("own_labels", "coding", "column", "sheet", "subject")
@@ -62,7 +62,7 @@ class Command(commands.Command):
         add("--from", action="append", dest="files", metavar="[GROUP=]FILE", help="repeatable")
         add("--own-labels", action="store_true", help="use the files' labels, not a classifier")
         add("--subject", action="append", default=[], metavar="GROUP=SUBJECT", help="repeatable")
-        add_table_options(importing)
+        add_table_flags(importing, labels=True)
 
     def run(self, **options: Any) -> commands.Output:
         _check_options(options)
@@ -123,9 +123,7 @@ class Command(commands.Command):
     def _import(self, study: Study, plan: AuditPlan, options: dict[str, Any]) -> Audit:
         reading = ImportOptions(
             own_labels=options["own_labels"],
-            coding=options["coding"],
-            mapping=parse_mapping(options["column"]),
-            sheet=options["sheet"],
+            **table_keywords(options),
             subjects=parse_subjects(options["subject"]),
         )
         audit = import_generations(study, list(map(_file, options["files"])), plan, reading)
@@ -144,7 +142,7 @@ def _check_options(options: dict[str, Any]) -> None:
     if options["own_labels"] and options["classifier"]:
         raise InputError("Give either --own-labels or --classifier.")
     if options["coding"] and not options["own_labels"]:
-        raise InputError("--labels says how the files' labels are coded. Add --own-labels.")
+        raise InputError("--coding says how the files' labels are coded. Add --own-labels.")
     if options["gate"] and not options["fail_on"]:
         raise InputError("--gate needs --fail-on.")
     if options["queue"] and not Worker.objects.alive().exists():

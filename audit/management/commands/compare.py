@@ -5,14 +5,13 @@ from typing import Any
 from audit.files.labels import compare_file
 from audit.report.terminal import (
     add_margin_option,
-    add_table_options,
     comparison_lines,
     context_lines,
     reading_lines,
 )
 from audit.statistics.comparison import Comparison
 from studies import commands
-from studies.tables import parse_mapping
+from studies.table_flags import add_table_flags, table_keywords
 
 
 class Command(commands.Command):
@@ -21,15 +20,13 @@ class Command(commands.Command):
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
-        add_table_options(parser)
+        add_table_flags(parser, labels=True)
         add_margin_option(parser)
 
     def run(self, **options: Any) -> commands.Output:
         result = compare_file(
             options["file"],
-            coding=options["coding"],
-            mapping=parse_mapping(options["column"]),
-            sheet=options["sheet"],
+            **table_keywords(options),
             margin=options["margin"] / 100,
         )
         read = result.pop("read")

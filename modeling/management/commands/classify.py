@@ -9,7 +9,8 @@ from modeling.models import Labelling
 from studies import commands
 from studies.errors import InputError
 from studies.labels import BY_WORD
-from studies.tables import CONTENT_TYPES, TEXT, parse_mapping, read_table, write_table
+from studies.table_flags import add_table_flags, table_keywords
+from studies.tables import CONTENT_TYPES, TEXT, read_table, write_table
 
 
 class Command(commands.Command):
@@ -22,8 +23,7 @@ class Command(commands.Command):
         add("--text", metavar="SENTENCE", help="in place of a file; may be repeated", **many)
         add("--classifier", type=int, metavar="NUMBER", help="needed if there are several")
         add("--subject", help="another subject to mask; may be repeated", **many)
-        add("--column", metavar="text=HEADER", help="names the text column", **many)
-        add("--sheet", help="the sheet of an xlsx file")
+        add_table_flags(parser, labels=False)
         add("--output", type=Path, metavar="FILE", help="a new .csv, .xlsx or .jsonl file")
 
     def run(self, **options: Any) -> commands.Output:
@@ -34,8 +34,7 @@ class Command(commands.Command):
             _check_output(output)
         classifier = find_classifier(options["classifier"])
         if file:
-            mapping = parse_mapping(options["column"])
-            table = read_table(file, columns=[TEXT], mapping=mapping, sheet=options["sheet"])
+            table = read_table(file, columns=[TEXT], **table_keywords(options))
             for skipped in table.skipped:
                 self.progress(f"{table.name}, row {skipped.line} was skipped: {skipped.reason}")
             labelling = labellings.from_table(classifier, table, options["subject"])
