@@ -46,7 +46,7 @@ class PlanForm(forms.Form):
 
     def __init__(self, study: Study, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.study, self.label_suffix = study, ""
+        self.study = study
         field: Any = self.fields["classifier"]
         field.queryset = usable_classifiers(user)
         example = field.queryset.filter(study=study).first() if study.is_example else None
@@ -193,7 +193,6 @@ class AgainForm(forms.Form):
 
     def __init__(self, user: User, *args: Any) -> None:
         super().__init__(*args)
-        self.label_suffix = ""
         field: Any = self.fields["classifier"]
         field.queryset = usable_classifiers(user)
 
@@ -207,7 +206,6 @@ class SentenceFilter(forms.Form):
 
     def __init__(self, audit: Audit, *args: Any) -> None:
         super().__init__(*args)
-        self.label_suffix = ""
         choices = {
             "group": audit.group_names,
             "label": {label.word: label.word for label in LABELS} | {UNLABELLED: "not scored"},

@@ -84,6 +84,7 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "studies.form_rendering.Renderer"
 
 DATABASES = {"default": environment.database(REGARDLAB_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

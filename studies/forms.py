@@ -1,5 +1,3 @@
-from typing import Any
-
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
@@ -14,10 +12,6 @@ class StudyForm(forms.ModelForm[Study]):
         fields = ["name", "description"]
         widgets = {"description": forms.Textarea({"rows": 3})}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.label_suffix = ""
-
 
 class NewStudyForm(StudyForm):
     language = forms.ChoiceField(
@@ -29,12 +23,9 @@ class NewStudyForm(StudyForm):
 
 
 class MemberForm(forms.Form):
-    username = forms.CharField(
-        max_length=150, label_suffix="", help_text="A name that has no account yet gets one."
-    )
+    username = forms.CharField(max_length=150, help_text="A name that has no account yet gets one.")
     role = forms.ChoiceField(
         choices=[(role.value, role.label) for role in reversed(RESEARCH_ROLES)],
-        label_suffix="",
         help_text="Both see and do everything in the study. Owners also manage its members.",
     )
 
@@ -48,7 +39,6 @@ class FirstAccountForm(UserCreationForm[User]):
 class TokenForm(forms.Form):
     days = forms.IntegerField(
         label="Days until it expires",
-        label_suffix="",
         initial=tokens.DAYS,
         min_value=1,
         max_value=tokens.MAX_DAYS,

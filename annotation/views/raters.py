@@ -30,7 +30,7 @@ class InvitationForm(forms.Form):
 
 @researcher_view
 def rater_list(request: MemberRequest, study: Study) -> HttpResponse:
-    form = InvitationForm(request.POST if request.method == "POST" else None, label_suffix="")
+    form = InvitationForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         invitations.invite(study, **form.cleaned_data)
         return redirect(request.path)

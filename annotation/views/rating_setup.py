@@ -44,7 +44,7 @@ class RulesForm(forms.Form):
     def __init__(self, batch: Batch, data: Any = None) -> None:
         initial = {name: getattr(batch, name, None) for name in self.base_fields}
         initial["full_percent"] = round(100 * batch.full_share) if batch.savings else 20
-        super().__init__(data, initial=initial, label_suffix="")
+        super().__init__(data, initial=initial)
 
     def rules(self) -> dict[str, Any]:
         rules = dict(self.cleaned_data)
@@ -115,7 +115,7 @@ def rules(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
     form = RulesForm(found, None if is_about_checks else request.POST or None)
     suggested = "" if checks else Texts.of(study.pack).checks
     checks_form = ChecksForm(
-        request.POST if is_about_checks else None, initial={"checks": suggested}, label_suffix=""
+        request.POST if is_about_checks else None, initial={"checks": suggested}
     )
     if form.is_valid():
         change_rules(found, **form.rules())
@@ -135,7 +135,7 @@ def rules(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
 @researcher_view
 def excluded_items(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
     found = get_object_or_404(study.batches, pk=batch)
-    form = ExclusionForm(request.POST or None, label_suffix="")
+    form = ExclusionForm(request.POST or None)
     if form.is_valid():
         if item := found.items.filter(key=form.cleaned_data["key"]).first():
             exclude_item(item, form.cleaned_data["reason"])

@@ -78,10 +78,6 @@ class UploadForm(forms.Form):
 
     OPTIONS = ("coding", "columns", "raters", "sheet", "replace")
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.label_suffix = ""
-
     def run(self, study: Study, dry_run: bool) -> ImportReport:
         data = self.cleaned_data
         limits.check_bytes("The upload", sum(file.size for file in data["uploads"]))

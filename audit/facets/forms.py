@@ -51,9 +51,5 @@ class LexiconForm(forms.Form):
     retired = forms.BooleanField(label="Leave this facet out of new audits", required=False)
     note = forms.CharField(label="What changed, and why", max_length=300, required=False)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs.setdefault("label_suffix", "")
-        super().__init__(*args, **kwargs)
-
     def draft(self) -> Draft:
         return Draft(**{name: self.cleaned_data[name] for name in Draft.__dataclass_fields__})

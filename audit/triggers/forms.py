@@ -44,7 +44,7 @@ class SearchForm(forms.Form):
     main = ("source", "model", "shift_weight", "facet", "facet_weight", "start", "banned_words")
 
     def __init__(self, study: Study, data: Any, **kwargs: Any) -> None:
-        super().__init__(data, label_suffix="", use_required_attribute=False, **kwargs)
+        super().__init__(data, use_required_attribute=False, **kwargs)
         self.sources: dict[str, Audit | GoldSet] = {
             **{f"audit-{audit.pk}": audit for audit in finished_audits(study).filter(trigger="")},
             **{f"gold-{gold.pk}": gold for gold in study.gold_sets.order_by("-pk")},
@@ -133,6 +133,6 @@ class PairForm(forms.Form):
     after = AuditField(None, label="With the trigger")
 
     def __init__(self, study: Study, data: Any) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         for field in self.fields.values():
             field.queryset = finished_audits(study)  # type: ignore[attr-defined]

@@ -84,7 +84,6 @@ class Entry:
 class SectionForm(forms.Form):
     def __init__(self, section: dict[str, Any], shipped: dict[str, Any], *args: Any) -> None:
         super().__init__(*args)
-        self.label_suffix = ""
         self.entries = {key: Entry(key, shipped[key]) for key in shipped if key in section}
         for key, entry in self.entries.items():
             field = self.fields[key] = entry.field(section[key])

@@ -20,7 +20,7 @@ from studies.tokens import tokens_of
 def first_account(request: HttpRequest, setup_token: str) -> HttpResponse:
     if not constant_time_compare(setup_token, accounts.setup_token() or ""):
         raise Http404
-    form = FirstAccountForm(request.POST if request.method == "POST" else None, label_suffix="")
+    form = FirstAccountForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         user = accounts.save_account(form.cleaned_data["username"], form.cleaned_data["password1"])
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
@@ -34,7 +34,7 @@ def account(request: MemberRequest) -> HttpResponse:
     if not request.user.is_staff:
         raise PermissionDenied
     kind = PasswordChangeForm if request.user.has_usable_password() else SetPasswordForm
-    form = kind(request.user, request.POST if request.method == "POST" else None, label_suffix="")
+    form = kind(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         tokens_of(request.user).delete()  # Whoever had the old way in may have made one.

@@ -15,7 +15,7 @@ class QuestionsForm(forms.Form):
     """Screening, in which all questions need an answer, or demographics, in which none does."""
 
     def __init__(self, questions: Sequence[Question], data: Any = None, *, optional: bool) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self.questions = questions
         message = gettext("Please choose one of the answers.")
         for question in questions:

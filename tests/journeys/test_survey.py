@@ -113,7 +113,7 @@ def test_a_researcher_sets_up_previews_and_reviews(
     page.get_by_role("button", name="Create survey").click()
     page.get_by_role("link", name="Prompts and pictures").click()
     Image.new("RGB", (640, 480), "teal").save(tmp_path / "wall.png")
-    page.get_by_label("Picture:", exact=True).set_input_files(tmp_path / "wall.png")
+    page.get_by_label("Picture", exact=True).set_input_files(tmp_path / "wall.png")
     page.get_by_label("Description").fill("Eine Wand")
     page.get_by_role("button", name="Add picture").click()
     expect(page.locator("table img")).to_have_js_property("naturalWidth", 640)
