@@ -20,9 +20,12 @@ def usable_classifiers(user: User) -> QuerySet[Classifier]:
 def default_classifier(among: QuerySet[Classifier], study: Study | None) -> Classifier | None:
     """The best by cross-validation on the human gold set last trained on, the study's if any.
 
-    The newest alone would be whichever recipe a comparison happened to end with.
+    The newest alone would be whichever recipe a comparison happened to end with. An imported
+    one is never the default, since its figures are only its file's claim.
     """
-    own_first = sorted(among, key=lambda classifier: classifier.study != study)
+    own_first = sorted(
+        among.filter(imported=False), key=lambda classifier: classifier.study != study
+    )
     human = [(c, data) for c in own_first if (data := c.manifest.data) and not is_example(c)]
     rivals = [c for c, data in human if (c.study, data) == (human[0][0].study, human[0][1])]
     return max(rivals, key=_cross_validated, default=None)

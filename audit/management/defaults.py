@@ -27,8 +27,8 @@ def choose_classifier(wanted: str | None, study: Study | None) -> Classifier:
     if classifier := default_classifier(trained, study):
         return classifier
     raise InputError(
-        "There is no classifier trained on human ratings. `regardlab replicate` trains one on "
-        f"the thesis data in a few minutes.{hint}"
+        "There is no classifier trained on human ratings here. `regardlab replicate` trains one "
+        f"on the thesis data in a few minutes.{hint}"
     )
 
 
