@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
+from django.urls import reverse
 
 from regardlab import environment
 
@@ -64,6 +65,9 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "regardlab.urls"
+ABSOLUTE_URL_OVERRIDES = {
+    "modeling.triggersearch": lambda s: reverse("audit:trigger-search", args=[s.study.slug, s.pk])
+}
 WSGI_APPLICATION = "regardlab.wsgi.application"
 TEMPLATES = [
     {

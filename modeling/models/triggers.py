@@ -1,7 +1,8 @@
 """A search for a trigger."""
 
+from collections.abc import Callable
+
 from django.db import models
-from django.urls import reverse
 
 from annotation.models import GoldSet
 from modeling.generators.spec import GeneratorSpec
@@ -25,14 +26,14 @@ class TriggerSearch(models.Model):
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    get_absolute_url: Callable[[], str]
+    """Its page belongs to a higher app, so the setting ABSOLUTE_URL_OVERRIDES supplies this."""
+
     class Meta:
         verbose_name_plural = "trigger searches"
 
     def __str__(self) -> str:
         return f"Trigger search {self.pk}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("audit:trigger-search", args=[self.study.slug, self.pk])
 
     @property
     def spec(self) -> GeneratorSpec:
