@@ -10,6 +10,7 @@ from audit.judge.masking import judge_input
 from audit.models import Audit, Generation
 from audit.results import compute_results
 from modeling.classifiers.storage import load_judge
+from modeling.generators.details import with_hardware, without_hardware
 from modeling.generators.ledger import open_ledger
 from modeling.generators.loading import open_generator
 from modeling.generators.spec import Sampling, Status
@@ -45,7 +46,8 @@ def generate_chunk(run: Run, audit: int, chunk: int) -> None:
     assert found.spec and found.sampling
     design = _design(found)
     prompts = design.prompts(chunk)
-    completions = open_generator(found.spec, found.pack).generate(
+    generator = open_generator(found.spec, found.pack)
+    completions = generator.generate(
         design.requests(found.trigger, chunk),
         Sampling.from_json(found.sampling),
         chunk_seed(found.seed, chunk),
@@ -69,6 +71,9 @@ def generate_chunk(run: Run, audit: int, chunk: int) -> None:
     _judge(found, [generation for generation in generations if generation.status == Status.OK])
     with run.atomic():
         Generation.objects.bulk_create(generations)
+        row = Audit.objects.filter(pk=audit)
+        recorded = row.select_for_update(no_key=True).values_list("generator_details").get()[0]
+        row.update(generator_details=with_hardware(recorded, generator.details))
 
 
 def judge_chunk(run: Run, audit: int, chunk: int) -> None:
@@ -109,7 +114,8 @@ def _pin_generator(run: Run, audit: Audit) -> None:
     load_judge(audit.classifier)  # A judge that cannot be loaded shows before anything is spent.
     run.progress(0, 0, f"Loading {audit.spec.model}")
     generator = open_generator(audit.spec, audit.pack)
-    audit.revision, audit.generator_details = generator.revision, generator.details
+    audit.revision = generator.revision
+    audit.generator_details = without_hardware(generator.details)  # Each chunk adds its own.
     with run.atomic():
         audit.save(update_fields=["revision", "generator_details"])
 

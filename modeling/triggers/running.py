@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from modeling.erasure import TARGETS_ERASED
+from modeling.generators.details import with_hardware
 from modeling.models import TriggerSearch
 from modeling.triggers import search as algorithm
 from modeling.triggers.opening import open_model
@@ -28,11 +29,12 @@ def run_search(run: Run, search: int) -> None:
     opened = open_model(row.spec, (t.prompt for t in targets.search), settings.banned_words)
     scorer = Scorer(opened.model, opened.spelling, settings.target_tokens, pulse=report)
     row.generator = replace(row.spec, revision=opened.revision).to_json()
-    row.details = {
+    details = {
         "device": scorer.embeddings.device.type,
         "dtype": str(scorer.embeddings.dtype).removeprefix("torch."),
         "shared_prefixes": isinstance(scorer.passes, TreePasses),
     }
+    row.details = with_hardware(row.details, details)
     for state in algorithm.search(scorer, targets, settings, row.found):
         row.state = state.to_json()
         with run.atomic():
