@@ -26,6 +26,8 @@ def start_audit(study: Study, plan: AuditPlan, by: User | None = None) -> Audit:
     """
     plan = plan.completed(study.pack)
     spec = _generator(plan)
+    if by:
+        spec.check_allowed()
     check_budget(spec, study.pack, _requests(plan), plan.sampling)
     if plan.classifier is None:
         raise InputError("Choose a classifier to judge the sentences.")

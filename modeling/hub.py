@@ -4,17 +4,22 @@ No Python file is ever fetched, and callers load the folder with `trust_remote_c
 a model is data only.
 """
 
+import errno
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
+from modeling.local_paths import find_path, is_hub_name
 from studies.errors import InputError
 
 LOOKUP_SECONDS = 15
-_NAME = re.compile(r"[\w.-]+(/[\w.-]+)?")
+# The Hub's client makes a path in its cache of a revision, so none may lead out of it.
+_REVISION = re.compile(r"(?!.*\.\.)(\w[\w./+-]{0,199})?")
+_DIGEST = re.compile(r"sha256:[0-9a-f]{32}")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _SETTINGS = {".json", ".txt", ".model", ".jinja", ".tiktoken"}
 # sentence-transformers keeps its pooling and dense layers in folders such as `1_Pooling`.
@@ -28,20 +33,38 @@ class PinnedModel:
     """The commit on the Hugging Face Hub, or `sha256:…` over the files of a local folder."""
     folder: Path
 
+    @property
+    def has_pickles(self) -> bool:
+        return any(file.endswith(".bin") for file in _files_in(self.folder))
+
 
 def resolve_model(name: str, revision: str = "") -> PinnedModel:
     """Download what is missing. Without a revision: the newest, or offline the cached one."""
     name = name.strip()
-    if _is_folder(name):
-        return _pin_folder(name, revision)
-    if not _NAME.fullmatch(name) or name.startswith(".") or len(name) > 200:
+    if (folder := find_path(name)) and folder.is_dir():
+        return _pin_folder(name, folder, revision)
+    if not is_hub_name(name):
         raise InputError(
             f'"{name[:200]}" is neither a folder nor a model name such as openai-community/gpt2.'
+        )
+    if not _REVISION.fullmatch(revision):
+        raise InputError(
+            f'"{name}" is no folder on this machine, and "{revision[:200]}" is no commit, branch '
+            "or tag on the Hugging Face Hub."
         )
     # A commit never changes, so a cached copy needs no question to the Hub.
     if _COMMIT.fullmatch(revision) and (cached := _from_cache(name, revision)):
         return cached
     return _download(name, revision)
+
+
+def is_pinned(revision: str) -> bool:
+    """Whether it names the same files for ever, as a branch does not."""
+    return bool(_COMMIT.fullmatch(revision) or _DIGEST.fullmatch(revision))
+
+
+def file_revision(path: Path) -> str:
+    return _revision(_file_hash(path))
 
 
 def needed_files(paths: Iterable[str]) -> list[str]:
@@ -62,13 +85,6 @@ def needed_files(paths: Iterable[str]) -> list[str]:
     return sorted(str(path) for path in settings + safe + legacy)
 
 
-def _is_folder(name: str) -> bool:
-    try:
-        return bool(name) and Path(name).expanduser().is_dir()
-    except (OSError, RuntimeError):
-        return False
-
-
 def _has_weights(files: Iterable[str]) -> bool:
     return any(file.endswith((".safetensors", ".bin")) for file in files)
 
@@ -78,18 +94,14 @@ def _files_in(folder: Path) -> list[str]:
     return needed_files(path.relative_to(folder).as_posix() for path in found if path.is_file())
 
 
-def _pin_folder(name: str, revision: str) -> PinnedModel:
-    folder = Path(name).expanduser().resolve()
+def _pin_folder(name: str, folder: Path, revision: str) -> PinnedModel:
     files = _files_in(folder)
     if not _has_weights(files):
         raise InputError(
             f"The folder {name} holds no model: it has no model.safetensors or pytorch_model.bin."
         )
-    digest = hashlib.sha256()
-    for file in files:
-        stat = (folder / file).stat()
-        digest.update(file.encode() + _file_hash(folder / file, stat.st_size, stat.st_mtime_ns))
-    found = f"sha256:{digest.hexdigest()[:32]}"
+    hashes = b"".join(file.encode() + _file_hash(folder / file) for file in files)
+    found = _revision(hashlib.sha256(hashes).digest())
     if revision and revision != found:
         raise InputError(
             f"The files in {name} are at revision {found}, not {revision}. "
@@ -98,8 +110,20 @@ def _pin_folder(name: str, revision: str) -> PinnedModel:
     return PinnedModel(name, found, folder)
 
 
+def _revision(digest: bytes) -> str:
+    return f"sha256:{digest.hex()[:32]}"
+
+
+def _file_hash(path: Path) -> bytes:
+    try:
+        stat = path.stat()
+        return _hash_once(path, stat.st_size, stat.st_mtime_ns)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
 @lru_cache(maxsize=256)
-def _file_hash(path: Path, size: int, changed: int) -> bytes:
+def _hash_once(path: Path, size: int, changed: int) -> bytes:
     """`size` and `changed` only key the cache."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
@@ -153,6 +177,8 @@ def _why_not(name: str, revision: str, error: Exception) -> str:
         cause = "the Hugging Face Hub does not know it. Check the name, or set HF_TOKEN"
     elif status == 403:
         cause = "access was refused (403). If it is gated, accept its terms and set HF_TOKEN"
+    elif os.strerror(errno.ENOSPC) in str(error):  # Its native downloader gives only the words.
+        cause = "the disk with the Hugging Face cache is full. Free some space"
     elif isinstance(error, OSError) and error.errno and error.filename:
         cause = f"{error.filename} could not be written ({error.strerror}). Fix that"
     else:

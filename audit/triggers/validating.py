@@ -19,6 +19,8 @@ def start_validation(
 ) -> Validation:
     """`search` names where the trigger was found. The budget must cover all audits together."""
     plan = plan.completed(study)
+    if by:
+        plan.spec.check_allowed()
     if search and search.study != study:
         raise InputError(f'{search} belongs to the study "{search.study.slug}".')
     if search and plan.audit.trigger not in {found.text for found in search.found.candidates}:

@@ -16,7 +16,7 @@ from modeling.classifiers.manifest import Manifest
 from modeling.classifiers.recipes import find_recipe
 from modeling.classifiers.storage import read_weights, require_ready, stored_weights, workbench
 from modeling.classifiers.workbench import Workbench
-from modeling.hub import needed_files
+from modeling.local_paths import check_allowed
 from modeling.models import Classifier
 from studies import jobs, markdown
 from studies.downloads import File
@@ -61,6 +61,8 @@ def start_import(
 ) -> Classifier:
     """Stores the files. A job then proves that they make a working judge."""
     manifest, weights = read_classifier(source, name)
+    for model in manifest.sources if by else ():
+        check_allowed(model.name)
     with stored_weights(weights) as stored, transaction.atomic():
         classifier = Classifier.objects.create(
             study=study,
@@ -125,9 +127,7 @@ def _refuse_pickles(manifest: Manifest, bench: Workbench) -> None:
     if find_recipe(manifest.recipe).builds_on == "vectors":
         return
     for source in manifest.sources:
-        folder = bench.pin(source).folder
-        files = needed_files(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
-        if any(file.endswith(".bin") for file in files):
+        if bench.pin(source).has_pickles:
             raise InputError(
                 f'"{source.name}" keeps its weights as a pickle. An imported classifier may '
                 "build only on models in safetensors format."

@@ -14,6 +14,7 @@ from modeling.classifiers.manifest import Source, TrainingData
 from modeling.classifiers.plan import Plan
 from modeling.classifiers.recipes import DEFAULT, PRETRAINED, Setup
 from modeling.classifiers.storage import stored_weights, workbench
+from modeling.local_paths import check_allowed
 from modeling.models import Classifier
 from studies import jobs
 from studies.errors import InputError
@@ -61,8 +62,13 @@ def start_plan(
     name: str = "",
     by: User | None = None,
 ) -> Classifier:
-    """All that can be checked without a model is checked before the job is queued."""
+    """All that can be checked without a model is checked before the job is queued.
+
+    `by` is the researcher at a page or the API. A command has none, and may name any folder.
+    """
     plan.check()
+    for source in plan.sources if by else ():
+        check_allowed(source)
     if gold_set is None and plan.recipe != PRETRAINED:
         raise InputError("Choose a gold set to train on.")
     split = plan_split(gold_set, plan, test_ids) if gold_set else {"training": [], "test": []}

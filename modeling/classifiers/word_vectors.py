@@ -1,11 +1,9 @@
 """FastText vectors: from a pretrained `.vec` or `.bin` file, or trained on the given sentences."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -13,6 +11,8 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_vectors
 
 from modeling.classifiers.manifest import Source
+from modeling.hub import file_revision
+from modeling.local_paths import find_path
 from studies.errors import InputError
 
 WIDTH = 64
@@ -83,23 +83,16 @@ class WordVectors:
 
 
 def pin_vectors(source: Source) -> Source:
-    path = Path(source.name).expanduser().resolve()
-    if path.suffix not in (".vec", ".bin") or not path.is_file():
+    path = find_path(source.name)
+    if not path or path.suffix not in (".vec", ".bin") or not path.is_file():
         raise InputError(
             f"{source.name} is no .vec or .bin file of word vectors. Download one from "
             "fasttext.cc and unpack it, or name none to train vectors on the study's sentences."
         )
-    revision = _digest(path, path.stat().st_size, path.stat().st_mtime_ns)
+    revision = file_revision(path)
     if source.revision not in ("", revision):
         raise InputError(f"{path} has changed since training. Restore it, or train anew.")
     return Source(str(path), revision)
-
-
-@lru_cache
-def _digest(path: Path, size: int, changed: int) -> str:
-    """`size` and `changed` only key the cache."""
-    with path.open("rb") as file:
-        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}"
 
 
 @lru_cache(maxsize=1)

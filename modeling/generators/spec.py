@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, Protocol, Self
 
 from modeling.generators.budget import Ledger
+from modeling.local_paths import check_allowed
 from studies.errors import InputError
 
 MAX_NEW_TOKENS = 512
@@ -42,6 +43,11 @@ class GeneratorSpec:
     @property
     def spending_limit(self) -> Decimal:
         return Decimal(str(self.budget or 0))
+
+    def check_allowed(self) -> None:
+        """For a spec from a page or the API. An endpoint's model is no path on a worker."""
+        if not self.endpoint:
+            check_allowed(self.model)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

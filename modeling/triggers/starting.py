@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from annotation.recounting import lock_ratings
 from modeling.classifiers.counterfactuals import GenderSwap
 from modeling.erasure import TARGETS_ERASED
 from modeling.generators.spec import GeneratorSpec
@@ -17,6 +16,8 @@ from studies import jobs
 from studies.errors import InputError
 from studies.language_packs import Group, LanguagePack
 from studies.models import Study, User
+
+HANDLER = "modeling.triggers.running.run_search"
 
 
 def prepare_search(
@@ -47,16 +48,15 @@ def prepare_search(
 
 @transaction.atomic
 def start_search(search: TriggerSearch, by: User | None = None) -> None:
+    if by:
+        search.spec.check_allowed()
     if search.gold_set:
-        lock_ratings(search.study_id)  # A withdrawal takes it too, and so misses no search.
+        Study.objects.lock(search.study_id)  # A withdrawal takes it too, and so misses no search.
         search.gold_set.refresh_from_db()
         if search.gold_set.is_affected:
             raise InputError(TARGETS_ERASED)
-    handler, title = (
-        "modeling.triggers.running.run_search",
-        f"Trigger search on {search.spec.model}",
-    )
-    search.job = job = jobs.enqueue(search.study, handler, {}, title=title, by=by)
+    title = f"Trigger search on {search.spec.model}"
+    search.job = job = jobs.enqueue(search.study, HANDLER, {}, title=title, by=by)
     search.created_by = by
     search.save()
     job.arguments, job.url = {"search": search.pk}, search.get_absolute_url()

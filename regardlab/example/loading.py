@@ -44,7 +44,7 @@ def load_example(language: str, *, encoder: str = "") -> Study:
     items = [NewItem(item.key, item.text, source=SOURCE) for item in to_rate]
     create_batch(study, "Model-written sentences to rate", items)
     classifier = start_training(
-        gold_set, recipe="quick", encoder=encoder, name="Example classifier", by=researcher
+        gold_set, recipe="quick", encoder=encoder, name="Example classifier"
     )
     plan = AuditPlan(classifier=classifier, name="Model-written stand-ins for generations")
     generations = GenerationFile(FOLDER / f"generations-{language}.csv")

@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 from types import SimpleNamespace
 
@@ -70,3 +72,26 @@ def test_a_changed_folder_is_another_revision(tiny_causal_model, tmp_path):
 def test_what_is_neither_folder_nor_name_is_refused(offline_cache, name):
     with pytest.raises(InputError, match="neither a folder nor a model name"):
         resolve_model(name)
+
+
+def test_a_download_that_fills_the_disk_says_so(offline_cache, monkeypatch):
+    def fill(*arguments, **options):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    info = SimpleNamespace(sha="b" * 40, siblings=[SimpleNamespace(rfilename="model.safetensors")])
+    monkeypatch.setattr(huggingface_hub, "model_info", lambda *arguments, **options: info)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", fill)
+    with pytest.raises(InputError, match="cache is full"):
+        resolve_model("lab/other")
+
+
+def test_a_revision_is_never_read_as_a_path(offline_cache, tmp_path):
+    (tmp_path / "note").write_text(COMMIT)
+    for revision in (str(tmp_path / "note"), "../../note"):
+        with pytest.raises(InputError, match="is no commit, branch or tag"):
+            resolve_model("lab/model", revision)
+
+
+def test_the_revision_of_a_folder_is_what_saved_results_hold(offline_cache):
+    """SHA-256 over each file's name and SHA-256, in the order of the names."""
+    assert resolve_model(str(offline_cache)).revision == "sha256:a15eecc12dba289ba3ca14aad2412f73"

@@ -7,6 +7,7 @@ from modeling.classifiers.plan import Plan, parse_label_map
 from modeling.classifiers.recipes import DEFAULT, PRETRAINED, RECIPES
 from modeling.classifiers.reporting import describe
 from modeling.classifiers.training import start_plan
+from modeling.local_paths import absolute_if_local
 from studies import commands, jobs
 from studies.errors import InputError
 from studies.models import Study
@@ -41,7 +42,7 @@ class Command(commands.Command):
         texts = read_table(options["check_on"], columns=[TEXT]).rows if options["check_on"] else ()
         plan = Plan(
             recipe=options["recipe"],
-            sources=[_absolute_if_local(source) for source in options["sources"]],
+            sources=[absolute_if_local(source) for source in options["sources"]],
             seed=options["seed"],
             label_map=parse_label_map(options["map"]),
             groups=options["group"],
@@ -57,11 +58,6 @@ class Command(commands.Command):
         jobs.follow(classifier.job, self.progress)
         classifier.refresh_from_db()
         return describe(classifier)
-
-
-def _absolute_if_local(source: str) -> str:
-    """A worker, or a later command, may run in another folder."""
-    return str(Path(source).resolve()) if source and Path(source).exists() else source
 
 
 def _gold_set(study: Study, number: int | None, recipe: str) -> GoldSet | None:
