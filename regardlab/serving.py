@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
-from regardlab.request_limits import MAX_UPLOAD_BYTES
+from regardlab.request_bodies import bound_bodies
 from studies.errors import InputError
 
 Server: TypeAlias = BaseWSGIServer | MultiSocketServer
@@ -24,14 +24,13 @@ def open_server(host: str, port: int, threads: int = 8) -> Server:
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
     }
     try:
-        return create_server(
+        server = create_server(
             get_wsgi_application(),
             host=host,
             port=port,
             threads=threads,
             connection_limit=1000,
             asyncore_use_poll=True,
-            max_request_body_size=MAX_UPLOAD_BYTES,
             ident=None,
             **(proxy if settings.REGARDLAB_PROXY else {}),
         )
@@ -39,6 +38,8 @@ def open_server(host: str, port: int, threads: int = 8) -> Server:
         raise InputError(
             f"Cannot listen on {host}:{port}: {error}. Choose another port with --port."
         ) from error
+    bound_bodies(server)
+    return server
 
 
 def port_of(server: Server) -> int:

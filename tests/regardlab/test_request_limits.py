@@ -1,6 +1,7 @@
 from limits import parse
 
 from regardlab import request_limits
+from studies.tokens import create_token
 from surveys.creating import create_survey
 from tests.annotation.raters import new_rater
 
@@ -39,3 +40,28 @@ def test_only_a_researcher_may_send_more_than_a_megabyte(client, study, research
     assert send(cancel) == 413
     client.force_login(researcher)
     assert send(cancel) == 404
+
+
+def test_a_claim_to_a_token_is_not_enough_to_upload(client, study, researcher):
+    def send(token):
+        path, headers = f"/api/studies/{study.slug}/jobs/1/cancel/", {"Authorization": token}
+        return client.post(path, b"x" * 1_000_001, content_type="text/plain", headers=headers)
+
+    assert "valid token" in send("Bearer abc").json()["detail"]
+    assert send(f"Bearer {create_token(researcher)[1]}").status_code == 404
+
+
+def test_an_ipv6_network_is_one_address(client, study, monkeypatch):
+    monkeypatch.setattr(request_limits, "SURVEY_STARTS", parse("1 per minute"))
+    path = create_survey(study).public_path
+    addresses = ["2001:db8::1", "2001:db8::2", "2001:db8:1::1", "::ffff:1.1.1.1", "::ffff:1.1.1.2"]
+    statuses = [client.post(path, REMOTE_ADDR=address).status_code for address in addresses]
+    assert statuses == [200, 429, 200, 200, 200]
+
+
+def test_the_counts_of_a_flood_from_many_addresses_take_bounded_memory():
+    counts, most = request_limits.BoundedCounts(), request_limits.MAX_COUNTS
+    for address in range(2 * most):
+        counts.incr(str(address), 900)
+    assert max(map(len, (counts.storage, counts.expirations, counts.locks))) <= most
+    assert counts.get(str(2 * most - 1)) == 1

@@ -1,0 +1,74 @@
+"""The real server, over a socket."""
+
+import socket
+import threading
+
+import httpx
+import pytest
+from waitress import wasyncore
+
+from regardlab.serving import open_server, port_of
+from studies.tokens import create_token
+
+pytestmark = pytest.mark.django_db(transaction=True)
+ROWS = b"id,text,notes\n" + b"".join(b"%d,Satz,%s\n" % (n, b"x" * 10_000) for n in range(150))
+
+
+@pytest.fixture
+def port():
+    server = open_server("127.0.0.1", 0, threads=2)
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    yield port_of(server)
+    server.task_dispatcher.shutdown()
+    server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+    thread.join(5)
+
+
+@pytest.fixture
+def token(researcher):
+    return f"Bearer {create_token(researcher)[1]}"
+
+
+def first_answer(port, path, *headers, body=b""):
+    """What the server says without having been sent the rest of the body."""
+    with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
+        head = [f"POST {path} HTTP/1.1", "Host: 127.0.0.1", *headers, "", ""]
+        connection.sendall("\r\n".join(head).encode() + body)
+        return connection.makefile("rb").readline().decode().split()[1]
+
+
+def test_a_stranger_is_refused_from_the_headers(port):
+    large = "Content-Length: 1000001"
+    assert first_answer(port, "/sign-in/", large) == "413"
+    assert first_answer(port, "/api/import-study/", large, "Authorization: Bearer abc") == "413"
+    assert first_answer(port, "/import-study/", large, "Expect: 100-continue") == "413"
+
+
+def test_a_chunked_body_is_refused_before_its_end(port):
+    chunks = (b"2710\r\n" + b"x" * 10_000 + b"\r\n") * 101
+    assert first_answer(port, "/sign-in/", "Transfer-Encoding: chunked", body=chunks) == "413"
+
+
+def test_a_researcher_is_asked_for_the_body_up_to_the_upload_limit(port, token):
+    request = (port, "/api/import-study/", f"Authorization: {token}", "Expect: 100-continue")
+    assert first_answer(*request, "Content-Length: 1000000000") == "100"
+    assert first_answer(*request, "Content-Length: 1000000001") == "413"
+
+
+def test_a_client_that_sends_all_before_it_reads_gets_the_refusal(port):
+    with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
+        head = b"POST /sign-in/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 30000000\r\n\r\n"
+        connection.sendall(head + bytes(30_000_000))
+        assert b"larger than the limit of 1 MB" in connection.makefile("rb").read()
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_researchers_upload_arrives_whole(port, study, token, chunked):
+    url = f"http://127.0.0.1:{port}/api/studies/{study.slug}/batches/import/"
+    form = httpx.Request("POST", url, data={"batch": "A", "holds": "items"}, files={"files": ROWS})
+    headers = {"Authorization": token, "Content-Type": form.headers["Content-Type"]}
+    with httpx.Client(headers=headers, trust_env=False) as client:
+        for added in (150, 0):  # The connection serves the next request too.
+            answer = client.post(url, content=iter([form.read()]) if chunked else form.read())
+            assert answer.json()["counts"]["items_added"] == added
