@@ -13,16 +13,18 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import BigIntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db import transaction
+from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models import Batch, Bookmark, Hold, Item, Rater, Rating
-from annotation.recounting import recount_items, release
+from annotation.recounting import lock_ratings, recount_items, release
 from studies.labels import LABELS
 
-QUEUE_LENGTH = 10
-HOLD_TIME = timedelta(minutes=20)
+# A queue is filled, and its holds renewed, with some slack, so that most requests need do neither.
+SHORTEST_QUEUE, LONGEST_QUEUE = 10, 15
+SHORTEST_HOLD, LONGEST_HOLD = timedelta(minutes=20), timedelta(minutes=21)
 STRETCH = 256
 
 
@@ -54,38 +56,71 @@ class _Supply:
 
 
 def deal(rater: Rater) -> tuple[list[Card], Progress]:
-    """Renews the rater's holds, frees others' expired ones, and fills the rater's queue.
+    """The rater's queue. It has fewer than SHORTEST_QUEUE cards only if no item is left for it."""
+    holds = _queue(rater)
+    renew_before = timezone.now() + SHORTEST_HOLD
+    if len(holds) < SHORTEST_QUEUE or any(hold.expires_at < renew_before for hold in holds):
+        _top_up(rater)
+        holds = _queue(rater)
+    cards = [Card(hold.item__token, hold.item__text, hold.revision) for hold in holds]
+    return cards, _progress(rater)
 
-    Call it with the study's ratings locked.
-    """
-    now = timezone.now()
-    may_rate = rater.ready and not rater.excluded
-    batches = list(Batch.objects.filter(study=rater.study_id, is_open=True)) if may_rate else []
-    mine = rater.holds.filter(lapsed=False)
-    mine.update(expires_at=now + HOLD_TIME)
-    expired = Hold.objects.filter(expires_at__lt=now, rater__study=rater.study_id)
-    void = mine.filter(
-        ~Q(item__batch__in=batches) | ~Q(item__excluded="") | Q(item__author__in=rater.authors)
+
+def _queue(rater: Rater) -> list[Any]:
+    """The live holds whose items the rater may still rate."""
+    if not rater.may_rate:
+        return []
+    holds = Hold.objects.filter(rater=rater.pk, lapsed=False).values_list(
+        *("pk", "place", "revision", "expires_at", "item__token", "item__text"),
+        *("item__author", "item__excluded", "item__batch__is_open"),
+        named=True,
     )
-    recount_items(release(expired) | release(void))
+    return [
+        hold
+        for hold in holds.order_by("place")
+        if hold.item__batch__is_open
+        and not hold.item__excluded
+        and hold.item__author not in rater.authors
+    ]
 
+
+def _progress(rater: Rater) -> Progress:
+    rated = dict(Bookmark.objects.filter(rater=rater.pk).values_list("batch", "rated"))
+    sizes = _open_batches(rater).values_list("pk", "size")
+    left = sum(max(0, size - rated.get(batch, 0)) for batch, size in sizes)
+    return Progress(sum(rated.values()), left)
+
+
+def _open_batches(rater: Rater) -> QuerySet[Batch]:
+    batches = Batch.objects.filter(study=rater.study_id, is_open=True)
+    return batches if rater.may_rate else batches.none()
+
+
+@transaction.atomic
+def _top_up(rater: Rater) -> None:
+    """Renews the rater's queue, gives back void holds and others' expired ones, and fills it."""
+    lock_ratings(rater.study_id)
+    rater.refresh_from_db(fields=["excluded", "ready", "authors"])
+    now, queue = timezone.now(), _queue(rater)
+    kept = [hold.pk for hold in queue]
+    Hold.objects.filter(pk__in=kept).update(expires_at=now + LONGEST_HOLD)
+    void = Hold.objects.filter(rater=rater.pk).exclude(pk__in=kept)
+    expired = Hold.objects.filter(expires_at__lt=now, rater__study=rater.study_id)
+    recount_items(release(void) | release(expired))
+    if len(queue) < SHORTEST_QUEUE:
+        items = _draw(_supplies(rater), LONGEST_QUEUE - len(queue))
+        _hold(rater, items, after=max([0, *(hold.place for hold in queue)]))
+
+
+def _supplies(rater: Rater) -> list[_Supply]:
     bookmarks = {mark.batch_id: mark for mark in rater.bookmarks.all()}
-    for batch in batches:
-        if batch.pk not in bookmarks:
-            bookmarks[batch.pk] = rater.bookmarks.create(batch=batch)
-    left = {batch.pk: max(0, batch.size - bookmarks[batch.pk].rated) for batch in batches}
-    places = list(mine.values_list("place", flat=True))
-    if batches and len(places) < QUEUE_LENGTH:
-        checks = _unseen_checks(rater)
-        supplies = [
-            _Supply(b, left[b.pk], _next_in_line(rater, bookmarks[b.pk]), checks.get(b.pk, []))
-            for b in batches
-        ]
-        _hold(rater, _draw(supplies, QUEUE_LENGTH - len(places)), after=max([0, *places]))
-
-    queue = mine.order_by("place").values_list("item__token", "item__text", "revision")
-    rated = sum(mark.rated for mark in bookmarks.values())
-    return [Card(*row) for row in queue], Progress(rated, sum(left.values()))
+    checks = _unseen_checks(rater)
+    supplies = []
+    for batch in _open_batches(rater):
+        mark = bookmarks.get(batch.pk) or rater.bookmarks.create(batch=batch)
+        left = max(0, batch.size - mark.rated)
+        supplies.append(_Supply(batch, left, _next_in_line(rater, mark), checks.get(batch.pk, [])))
+    return supplies
 
 
 def _next_in_line(rater: Rater, bookmark: Bookmark) -> list[int]:
@@ -154,7 +189,7 @@ def _draw(supplies: Sequence[_Supply], count: int) -> list[int]:
 
 
 def _hold(rater: Rater, items: Sequence[int], *, after: int) -> None:
-    expires_at = timezone.now() + HOLD_TIME
+    expires_at = timezone.now() + LONGEST_HOLD
     Hold.objects.bulk_create(
         [
             Hold(item_id=item, rater=rater, expires_at=expires_at, place=place)

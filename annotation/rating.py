@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotation.assignment import HOLD_TIME, Card, Progress, deal
+from annotation.assignment import LONGEST_HOLD, Card, Progress, deal
 from annotation.models import Bookmark, Hold, Item, Rater, Rating
 from annotation.recounting import lock_ratings, recount_items
 
@@ -53,24 +53,32 @@ class Reply:
     progress: Progress
 
 
-@transaction.atomic
 def rate(rater: Rater, answers: Sequence[Answer] = ()) -> Reply:
-    """Sending an answer again, at any time and in any order, changes nothing."""
+    """Sending an answer again, at any time and in any order, changes nothing.
+
+    The answers are committed before dealing, which mostly only reads and so holds nobody up.
+    """
+    return Reply(_store_all(rater, answers) if answers else [], *deal(rater))
+
+
+def history(rater: Rater) -> QuerySet[Rating]:
+    """The ratings that the rater gave on the page, in the batches that are still open."""
+    return rater.ratings.filter(revision__gt=0, item__batch__is_open=True).select_related("item")
+
+
+@transaction.atomic
+def _store_all(rater: Rater, answers: Sequence[Answer]) -> list[Receipt]:
     lock_ratings(rater.study_id)
-    rater.refresh_from_db(fields=["excluded", "ready", "authors"])
-    items = Item.objects.only("token", "batch").in_bulk([a.id for a in answers], field_name="token")
+    items = Item.objects.only("token", "batch", "excluded").in_bulk(
+        [answer.id for answer in answers], field_name="token"
+    )
     receipts = []
     for answer in answers:
         item = items.get(answer.id)
         outcome = _store(rater, item, answer) if item else Outcome.UNKNOWN
         receipts.append(Receipt(answer.id, answer.revision, outcome))
     recount_items({items[r.id].pk for r in receipts if r.outcome != Outcome.UNKNOWN})
-    return Reply(receipts, *deal(rater))
-
-
-def history(rater: Rater) -> QuerySet[Rating]:
-    """The ratings that the rater gave on the page, in the batches that are still open."""
-    return rater.ratings.filter(revision__gt=0, item__batch__is_open=True).select_related("item")
+    return receipts
 
 
 def _store(rater: Rater, item: Item, answer: Answer) -> Outcome:
@@ -86,19 +94,17 @@ def _store(rater: Rater, item: Item, answer: Answer) -> Outcome:
         return Outcome.SUPERSEDED
     if answer.revision > stored.revision:
         if answer.undo:
-            _take_back(stored, answer)
+            _take_back(item, stored, answer)
             return Outcome.SAVED
-        rating = _write(stored, answer)
+        rating = _write(item, stored, answer)
     return Outcome.LATE if rating and rating.late else Outcome.SAVED
 
 
-def _write(stored: Rating | Hold, answer: Answer) -> Rating:
+def _write(item: Item, stored: Rating | Hold, answer: Answer) -> Rating:
     if isinstance(stored, Hold):
         late = stored.expires_at < timezone.now()
-        rating = Rating(
-            item_id=stored.item_id, rater_id=stored.rater_id, seconds=answer.seconds, late=late
-        )
-        _count(stored, +1)
+        rating = Rating(item=item, rater_id=stored.rater_id, seconds=answer.seconds, late=late)
+        _count(item, stored.rater_id, +1)
         stored.delete()
     else:
         rating = stored
@@ -108,25 +114,24 @@ def _write(stored: Rating | Hold, answer: Answer) -> Rating:
     return rating
 
 
-def _take_back(stored: Rating | Hold, answer: Answer) -> None:
+def _take_back(item: Item, stored: Rating | Hold, answer: Answer) -> None:
     """The item goes to the front of the rater's queue. Its hold keeps the undo's revision."""
     Hold.objects.update_or_create(
-        item_id=stored.item_id,
+        item=item,
         rater_id=stored.rater_id,
         defaults={
             "revision": answer.revision,
             "place": -answer.revision,
-            "expires_at": timezone.now() + HOLD_TIME,
+            "expires_at": timezone.now() + LONGEST_HOLD,
             "lapsed": False,
         },
     )
     if isinstance(stored, Rating):
-        _count(stored, -1)
+        _count(item, stored.rater_id, -1)
         stored.delete()
 
 
-def _count(stored: Rating | Hold, change: int) -> None:
-    batch = Item.objects.filter(pk=stored.item_id, excluded="").values("batch")
-    Bookmark.objects.filter(rater=stored.rater_id, batch__in=batch).update(
-        rated=F("rated") + change
-    )
+def _count(item: Item, rater_id: int, change: int) -> None:
+    if not item.excluded:
+        bookmark = Bookmark.objects.filter(rater=rater_id, batch=item.batch_id)
+        bookmark.update(rated=F("rated") + change)

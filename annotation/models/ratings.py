@@ -153,6 +153,10 @@ class Rater(models.Model):
     def path(self) -> str:
         return reverse("annotation:rate", args=[self.token])
 
+    @property
+    def may_rate(self) -> bool:
+        return self.ready and not self.excluded
+
 
 class RatingQuerySet(models.QuerySet["Rating"]):
     def counted(self) -> "RatingQuerySet":

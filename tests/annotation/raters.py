@@ -49,7 +49,7 @@ def rate_all(rater, label=0):
     return texts
 
 
-def stay_away(rater, minutes=21):
+def stay_away(rater, minutes=22):
     rater.holds.update(expires_at=F("expires_at") - timedelta(minutes=minutes))
 
 

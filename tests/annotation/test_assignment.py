@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation import assignment
+from annotation.authorship import declare
 from annotation.batches import NewItem, add_items, change_rules, create_batch
 from annotation.check_items import add_checks
 from annotation.exclusion import exclude_item, exclude_rater, include_item, include_rater
@@ -51,19 +52,50 @@ def test_asking_again_gives_the_same_queue(study):
     new_batch(study, 30)
     rater = new_rater(study)
     assert rate(rater).queue == rate(rater).queue
-    assert Hold.objects.count() == assignment.QUEUE_LENGTH
+    assert Hold.objects.count() == assignment.LONGEST_QUEUE
 
 
 def test_an_absent_raters_items_go_to_one_who_had_already_finished(study):
-    batch = new_batch(study, 12, required=1)
+    batch = new_batch(study, 17, required=1)
     absent, present = raters(study, 2)
     rate(absent)
     assert len(rate_all(present)) == 2
     stay_away(absent, minutes=19)
     assert rate_all(present) == []
     stay_away(absent, minutes=2)
-    assert len(rate_all(present)) == 10
-    assert counted(batch) == [1] * 12
+    assert len(rate_all(present)) == 15
+    assert counted(batch) == [1] * 17
+
+
+def test_a_request_keeps_the_holds_for_twenty_minutes_more(study):
+    new_batch(study, 15, required=1)
+    slow, other = raters(study, 2)
+    rate(slow)
+    stay_away(slow, minutes=19)
+    rate(slow)
+    stay_away(slow, minutes=19)
+    assert rate(other).queue == []
+
+
+def test_the_queue_is_short_only_when_no_item_is_left(study):
+    new_batch(study, 24)
+    rater = new_rater(study)
+    queue, lengths = rate(rater).queue, []
+    while queue := rate(rater, [answer(queue[0])]).queue:
+        lengths.append(len(queue))
+    assert lengths == [14, 13, 12, 11, 10, 15, 14, 13, 12, 11, 10, 12, *range(11, 0, -1)]
+
+
+def test_an_item_that_a_rater_may_no_longer_rate_leaves_a_long_queue_at_once(study):
+    batch = new_batch(study, 15, required=1)
+    rater = new_rater(study)
+    own, broken, *others = rate(rater).queue
+    batch.items.filter(token=own.id).update(author="p-1")
+    declare(rater, "p-1")
+    exclude_item(batch.items.get(token=broken.id), "broken")
+    assert rate(rater).queue == others
+    rate_all(rater)
+    assert rate_all(new_rater(study)) == [own.text]
 
 
 def test_a_rater_who_comes_back_gets_their_lapsed_items_again(study):
@@ -210,11 +242,11 @@ def test_in_savings_mode_a_dispute_a_correction_or_the_modes_end_brings_more_rat
 
 
 def test_in_savings_mode_raters_at_once_do_not_pile_onto_items_that_three_may_settle(study):
-    batch = new_batch(study, 40, full_share=0.05)
+    batch = new_batch(study, 60, full_share=0.05)
     for rater in raters(study, 10):
         rate(rater)
     held = Counter(Hold.objects.filter(item__full=False).values_list("item", flat=True))
-    assert Hold.objects.filter(item__batch=batch).count() == 100
+    assert Hold.objects.filter(item__batch=batch).count() == 150
     assert max(held.values()) == 3
 
 
@@ -235,7 +267,8 @@ def test_whatever_happens_on_the_way_each_item_ends_with_exactly_its_ratings(
     study, seed, monkeypatch
 ):
     monkeypatch.setattr(assignment, "STRETCH", 4)
-    monkeypatch.setattr(assignment, "QUEUE_LENGTH", 3)
+    monkeypatch.setattr(assignment, "SHORTEST_QUEUE", 2)
+    monkeypatch.setattr(assignment, "LONGEST_QUEUE", 3)
     rng = random.Random(seed)
     batch, pool = new_batch(study, 15, required=3), raters(study, 5)
     seen = {rater: [] for rater in pool}

@@ -48,7 +48,7 @@ def test_a_rating_is_stored_once_however_often_it_is_sent(desk):
     first, again = (desk.send(card, "negative", **fields) for _ in range(2))
     assert first == again
     assert first["progress"] == {"rated": 1, "left_at_most": 24}
-    assert len(first["queue"]) == 10 and card not in first["queue"]
+    assert len(first["queue"]) == 14 and card not in first["queue"]
     assert list(Rating.objects.values("label", *fields)) == [{"label": -1, **fields}]
 
 
@@ -173,11 +173,12 @@ def test_two_studies_that_differ_in_all_that_is_hidden_look_the_same_to_a_rater(
 
 def test_the_queries_of_a_rating_do_not_grow_with_the_batch(study, english_study):
     counts = []
-    for one, size in ((study, 15), (english_study, 1000)):
+    for one, size in ((study, 30), (english_study, 1000)):
         new_batch(one, size)
         rater = new_rater(one)
-        card = rate(rater).queue[0]
+        cards = rate(rater).queue[:6]  # The last of them makes the queue run low.
         with CaptureQueriesContext(connection) as queries:
-            rate(rater, [answer(card)])
+            for card in cards:
+                rate(rater, [answer(card)])
         counts.append(len(queries))
     assert counts[0] == counts[1]

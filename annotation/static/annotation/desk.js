@@ -7,7 +7,7 @@ import { Outbox } from "./outbox.js";
 import { badge, element, say } from "./phrases.js";
 import { Sender } from "./sender.js";
 
-const QUEUE_LENGTH = 10;
+const SHORTEST_QUEUE = 10;
 const LOOK_AGAIN = 30_000;
 const $ = (id) => document.getElementById(id);
 const { answers: answersUrl, history: historyUrl, language } = $("desk").dataset;
@@ -67,7 +67,7 @@ function undo() {
 
 function receive(reply) {
   progress = reply.progress;
-  isExhausted = reply.queue.length < QUEUE_LENGTH;
+  isExhausted = reply.queue.length < SHORTEST_QUEUE;
   note = reply.receipts.findLast(({ outcome }) => outcome !== "saved")?.outcome ?? note;
   const unsent = outbox.latest();
   const dealt = new Set(reply.queue.map(({ id }) => id));
