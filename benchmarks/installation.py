@@ -34,7 +34,7 @@ class Installation:
     def start(self, *arguments: str, **popen: Any) -> Process:
         """Starts a `regardlab` command. Keywords go to Popen."""
         command = [sys.executable, "-m", "regardlab", *arguments]
-        popen = {"stdout": subprocess.DEVNULL, "start_new_session": True} | popen
+        popen = {"stdout": subprocess.DEVNULL, "process_group": 0} | popen
         self.processes.append(subprocess.Popen(command, **popen))
         return self.processes[-1]
 

@@ -21,23 +21,15 @@ MORE_THAN_IT_CAN_FINISH = 20_000
 
 def measure(setup: str, paces: list[str]) -> dict[str, Any]:
     with installation(setup) as lab:
-        from audit.plans import AuditPlan
-        from audit.running import start_audit
         from benchmarks.crowd import Crowd, Plan
+        from benchmarks.example_jobs import Example, job_of
         from modeling.generators.spec import GeneratorSpec
-        from regardlab.example.loading import load_example
-        from studies.jobs import follow
 
-        study = load_example("en")
+        example = Example()
         lab.start("worker")
         lab.serve()
-        example = study.audits.get()
-        assert example.job
-        follow(example.job, work=False)
-        plan = AuditPlan(
-            example.classifier, GeneratorSpec(GENERATOR), per_group=MORE_THAN_IT_CAN_FINISH
-        )
-        audit = start_audit(study, plan)
+        example.wait_until_trained()
+        audit = example.audit(GeneratorSpec(GENERATOR), MORE_THAN_IT_CAN_FINISH)
         wait_until(audit.generations.exists, 600)
 
         results = {}
@@ -46,7 +38,7 @@ def measure(setup: str, paces: list[str]) -> dict[str, Any]:
             crowd.start()
             results[pace] = crowd.finish() | {
                 "generated_meanwhile": audit.generations.count() - before,
-                "audit_ran": study.jobs.get(pk=audit.job_id).is_active,
+                "audit_ran": job_of(audit).is_active,
             }
             print(setup, pace, results[pace], file=sys.stderr, flush=True)
         return results

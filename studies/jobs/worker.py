@@ -44,7 +44,7 @@ def work(lane: str) -> None:
 def child_worker(*arguments: str) -> Iterator[None]:
     """A worker process that is replaced if it dies, and ends with this one, however that ends."""
     command = [sys.executable, "-m", "django", "worker", "--child", *arguments]
-    start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, start_new_session=True)
+    start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, process_group=0)
     child = start()
 
     def revive() -> None:
