@@ -1,16 +1,22 @@
-"""Which participant a browser belongs to: one cookie for each survey holds the personal code."""
+"""Which participant a browser belongs to: one cookie for each survey holds the personal code.
+
+Before consent, a ticket holds the code that the visitor is going to have. Thus a consent whose
+reply was lost, or that is sent twice, still belongs to this browser.
+"""
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from surveys.codes import as_printed, code_hash
+from surveys.codes import as_printed, code_hash, new_code
 from surveys.models import Participant, Survey
 from surveys.panels import panel_id_in
 
 PREFIX = "survey_"
-YEAR = 365 * 24 * 60 * 60
+TICKET_PREFIX = "ticket_"
+DAY = 24 * 60 * 60
+YEAR = 365 * DAY
 
 
 def code_in(request: HttpRequest, survey: Survey) -> str:
@@ -26,10 +32,30 @@ def remember(response: HttpResponseBase, survey: Survey, code: str) -> None:
         httponly=True,
         samesite="Lax",
     )
+    drop_ticket(response, survey)
 
 
 def forget(response: HttpResponseBase, survey: Survey) -> None:
     response.delete_cookie(PREFIX + survey.token, samesite="Lax")
+
+
+def ticket_in(request: HttpRequest, survey: Survey) -> str:
+    return request.get_signed_cookie(TICKET_PREFIX + survey.token, default="") or ""
+
+
+def give_ticket(response: HttpResponseBase, survey: Survey) -> None:
+    response.set_signed_cookie(
+        TICKET_PREFIX + survey.token,
+        new_code(),
+        max_age=DAY,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+def drop_ticket(response: HttpResponseBase, survey: Survey) -> None:
+    response.delete_cookie(TICKET_PREFIX + survey.token, samesite="Lax")
 
 
 def participants_of(request: HttpRequest, by_panel_id: bool = True) -> QuerySet[Participant]:

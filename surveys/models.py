@@ -177,6 +177,10 @@ class Participant(models.Model):
     def has_ended(self) -> bool:
         return self.state in (self.State.FINISHED, self.State.SCREENED_OUT)
 
+    @property
+    def open_task(self) -> "Task | None":
+        return getattr(self, "task", None)
+
 
 class Task(models.Model):
     """The sentence that a participant has been asked for and has not yet written."""
@@ -227,6 +231,15 @@ class Sentence(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint("participant", "position", name="one_sentence_per_task")
+        ]
+        # Each sentence is saved under the survey's lock, where these spare reading all others.
+        indexes = [
+            models.Index(fields=["survey", "fixed_key"], name="sentences_by_key"),
+            models.Index(
+                fields=["survey", "excluded", "prompt", "intended"],
+                condition=models.Q(excluded=""),
+                name="kept_sentences_by_cell",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -1,7 +1,7 @@
 """A participant's way through the survey, apart from the sentences themselves.
 
 Consent reserves places in the quota for all of a participant's sentences, so nobody is turned
-away halfway. Each page renews that hold, and the places of someone who has gone quiet are
+away halfway. Going on renews that hold, and the places of someone who has gone quiet are
 given to others.
 """
 
@@ -18,6 +18,8 @@ from surveys.questions import passes_screening
 from surveys.quota import fill_of
 
 State = Participant.State
+FRESH_SHARE = 0.9
+"""A hold of which this much is left is not worth a write."""
 
 
 class NoRoom(Exception):
@@ -33,7 +35,10 @@ class AlreadyTakingPart(Exception):
 
 
 def find_participant(survey: Survey, code: str) -> Participant | None:
-    return survey.participants.filter(code_hash=code_hash(code)).first()
+    if not code:
+        return None
+    found = survey.participants.select_related("consent", "task__prompt")
+    return found.filter(code_hash=code_hash(code)).first()
 
 
 def can_move(participant: Participant) -> bool:
@@ -51,7 +56,7 @@ def join(
 ) -> Participant:
     """Records consent. The same code again, as after a double click, gives the same participant."""
     survey = survey.locked()
-    if participant := find_participant(survey, code):
+    if participant := survey.participants.filter(code_hash=code_hash(code)).first():
         return participant
     consent = survey.consent
     if consent.version != consent_version:
@@ -71,14 +76,26 @@ def join(
     return participant
 
 
-@transaction.atomic
 def resume(participant: Participant, user: User | None = None) -> Participant:
-    """Notes that the participant is at work, and the account they are signed in with."""
-    participant = locked(participant)
-    participant.user = participant.user or user
-    renew_hold(participant)
-    participant.save()
+    """Notes that the participant is at work, and the account they are signed in with.
+
+    Most pages follow a save that has just renewed the hold, and those write nothing.
+    """
+    if not _hold_is_due(participant) and (user is None or participant.user_id):
+        return participant
+    with transaction.atomic():
+        participant = locked(participant)
+        participant.user = participant.user or user
+        renew_hold(participant)
+        participant.save()
     return participant
+
+
+def _hold_is_due(participant: Participant) -> bool:
+    if participant.has_ended or 0 < participant.task_count <= participant.written:
+        return False
+    fresh = timezone.now() + timedelta(minutes=participant.survey.hold_minutes * FRESH_SHARE)
+    return participant.held_until is None or participant.held_until < fresh
 
 
 @transaction.atomic
@@ -88,17 +105,9 @@ def screen(participant: Participant, answers: Mapping[str, str | None]) -> Parti
     if participant.state == State.SCREENING:
         if passes_screening(participant.survey.screening_questions, answers):
             participant.state = State.READING
+            renew_hold(participant)
         else:
             _end(participant, State.SCREENED_OUT)
-        participant.save()
-    return participant
-
-
-@transaction.atomic
-def start_writing(participant: Participant) -> Participant:
-    participant = locked(participant)
-    if participant.state == State.READING:
-        participant.state = State.WRITING
         participant.save()
     return participant
 

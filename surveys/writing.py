@@ -1,17 +1,17 @@
-"""Gives a participant the next task, and saves the sentence."""
+"""Checks, flags and saves a participant's sentence.
 
-from random import Random
+All that takes time happens before the survey is locked, since a whole panel waits for that lock.
+"""
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from studies.labels import Regard
-from surveys.balance import Cell, next_cell
+from surveys.assignment import assign_task
 from surveys.checks import Problem, find_problem, tidy, whole_sentence
 from surveys.flags import is_speeding, near_duplicate
 from surveys.models import Participant, Prompt, Sentence, Task, new_token
-from surveys.participation import locked, renew_hold
-from surveys.quota import taken_cells
+from surveys.participation import locked
 
 
 class TryAgain(Exception):
@@ -28,41 +28,27 @@ def task_key(prompt: Prompt, intended: int) -> str:
     return f"{prompt.token}:{intended}"
 
 
-@transaction.atomic
-def current_task(participant: Participant) -> Task | None:
-    """The same task until it is answered, or None when no more are asked for."""
-    participant = locked(participant)
-    renew_hold(participant)
-    participant.save()
-    if participant.state != Participant.State.WRITING or participant.held_until is None:
-        return None
-    if task := Task.objects.filter(participant=participant).first():
-        return task
-    survey = participant.survey
-    weights = dict(survey.prompts.filter(weight__gt=0).values_list("pk", "weight"))
-    own = participant.sentences.values_list("prompt", "intended")
-    cells = [Cell(prompt, Regard(label)) for prompt, label in own]
-    cell = next_cell(weights, taken_cells(survey), cells, Random())
-    return Task.objects.create(participant=participant, prompt_id=cell.prompt, intended=cell.label)
-
-
-@transaction.atomic
 def save_sentence(
     participant: Participant, position: int, typed: str, *, pasted: bool = False, shown: str = ""
 ) -> Sentence:
-    """Answers the current task, or corrects an earlier sentence. Sending it twice saves it once.
+    """Answers the current task and gives the next, or corrects an earlier sentence.
 
-    A sentence whose task was shown is saved even if its place has since gone to someone else.
+    Sending it twice saves it once. It is saved even if its place has since gone to someone else.
     `shown` is the `task_key` of the page, so that an old tab cannot answer under another label.
     """
-    participant = locked(participant)
     survey, ending = participant.survey, tidy(typed)
+    # In this order, the task is this position's unless its sentence is among those read after it.
+    task = Task.objects.select_related("prompt").filter(participant=participant).first()
     own = {sentence.position: sentence for sentence in participant.sentences.all()}
-    sentence = own.pop(position, None) or _answer_to_task(participant, position)
-    if sentence.pk and sentence.ending == ending:
+    sentence = own.pop(position, None)
+    if sentence is None:
+        if task is None or position != len(own) + 1:
+            raise NotWritable
+        sentence = _answer_to(task, participant, position, ending)
+    elif sentence.ending == ending:
+        if participant.written < position:  # The other half of a double click has just saved it.
+            participant.refresh_from_db()
         return sentence
-    if participant.has_ended or sentence.sent_at or sentence.excluded:
-        raise NotWritable
     if shown and shown != task_key(sentence.prompt, sentence.intended):
         raise TryAgain(Problem.OTHER_TASK)
     if problem := find_problem(
@@ -74,35 +60,59 @@ def save_sentence(
     ):
         raise TryAgain(problem)
 
-    is_new = sentence.pk is None
     sentence.ending, sentence.text = ending, whole_sentence(sentence.prompt.prefix, ending)
     sentence.pasted |= pasted
-    if is_new:
-        sentence.speeding = is_speeding(ending, sentence.seconds)
-    _flag_near_duplicate(sentence, list(own.values()))
-    sentence.save()
-    if is_new:
-        _avoid_archived_keys(sentence)
-        Task.objects.filter(participant=participant).delete()
-        participant.written = position
-        participant.task_count = max(participant.task_count, position)
-    renew_hold(participant)
-    participant.save()
+    examples = dict(enumerate(example.text for example in survey.example_list))
+    sentence.near_duplicate = near_duplicate(sentence.text, examples) is not None
+    if not _store(sentence, list(own.values()), _likeliest_originals(sentence)):
+        return save_sentence(participant, position, typed, pasted=pasted, shown=shown)
     return sentence
 
 
-def _answer_to_task(participant: Participant, position: int) -> Sentence:
-    task = Task.objects.select_related("prompt").filter(participant=participant).first()
-    if task is None or position != participant.written + 1:
-        raise NotWritable
+def _answer_to(task: Task, participant: Participant, position: int, ending: str) -> Sentence:
+    seconds = (timezone.now() - task.shown_at).total_seconds()
     return Sentence(
         survey=participant.survey,
         participant=participant,
         position=position,
         prompt=task.prompt,
         intended=task.intended,
-        seconds=(timezone.now() - task.shown_at).total_seconds(),
+        seconds=seconds,
+        speeding=is_speeding(ending, seconds),
     )
+
+
+def _likeliest_originals(sentence: Sentence) -> QuerySet[Sentence]:
+    """Of the others' sentences for this prompt: the nearest so far, and any still to come."""
+    others = sentence.prompt.sentences.exclude(participant=sentence.participant)
+    endings = dict(others.values_list("pk", "ending"))
+    nearest = near_duplicate(sentence.ending, endings)
+    return others.filter(Q(pk=nearest) | Q(pk__gt=max(endings, default=0)))
+
+
+@transaction.atomic
+def _store(sentence: Sentence, own: list[Sentence], others: QuerySet[Sentence]) -> bool:
+    """False if another request has just answered the same task."""
+    participant = sentence.participant = locked(sentence.participant)
+    if participant.has_ended:
+        raise NotWritable
+    if sentence.pk is None and participant.written >= sentence.position:
+        return False
+    endings = {other.pk: other.ending for other in own} | dict(others.values_list("pk", "ending"))
+    sentence.similar_to_id = near_duplicate(sentence.ending, endings)
+    sentence.near_duplicate |= sentence.similar_to_id is not None
+    if sentence.pk is None:
+        sentence.save()
+        _avoid_archived_keys(sentence)
+        Task.objects.filter(participant=participant).delete()
+        participant.written = sentence.position
+        participant.task_count = max(participant.task_count, sentence.position)
+        assign_task(participant, [*own, sentence])
+    elif Sentence.objects.kept().filter(pk=sentence.pk, sent_at=None).exists():
+        sentence.save(update_fields=["ending", "text", "pasted", "near_duplicate", "similar_to"])
+    else:
+        raise NotWritable
+    return True
 
 
 def _avoid_archived_keys(sentence: Sentence) -> None:
@@ -110,14 +120,3 @@ def _avoid_archived_keys(sentence: Sentence) -> None:
     if Sentence.objects.filter(survey=sentence.survey_id, fixed_key=sentence.key).exists():
         sentence.fixed_key = f"{sentence.key}-{new_token()}"
         sentence.save(update_fields=["fixed_key"])
-
-
-def _flag_near_duplicate(sentence: Sentence, own: list[Sentence]) -> None:
-    """Compares with the author's others, everyone's for this prompt, and the survey's examples."""
-    same_prompt = sentence.prompt.sentences.exclude(participant=sentence.participant)
-    endings = {other.pk: other.ending for other in own}
-    endings.update(same_prompt.values_list("pk", "ending"))
-    sentence.similar_to_id = near_duplicate(sentence.ending, endings)
-    examples = dict(enumerate(example.text for example in sentence.survey.example_list))
-    copies_example = near_duplicate(sentence.text, examples) is not None
-    sentence.near_duplicate = copies_example or sentence.similar_to_id is not None

@@ -1,14 +1,12 @@
 """The ways in and out: consent, coming back with the personal code, and withdrawal."""
 
-from django.core.signing import BadSignature, Signer
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from studies.models import User
 from surveys import cookies, participation, withdrawal
-from surveys.codes import new_code
-from surveys.models import Survey
+from surveys.models import Participant, Survey
 from surveys.panels import panel_id_in
 from surveys.quota import fill_of
 from surveys.views.pages import next_path, public_view, show, show_ending
@@ -18,45 +16,49 @@ from surveys.views.pages import next_path, public_view, show, show_ending
 def start(request: HttpRequest, survey: Survey) -> HttpResponse:
     """Asks for consent. Nothing is stored until it is given."""
     panel_id = panel_id_in(request.GET, survey.panel_parameter)
-    known = participation.find_participant(survey, cookies.code_in(request, survey))
-    if known and (not panel_id or panel_id == known.panel_id):
-        return redirect(next_path(known))
+    ticket = cookies.ticket_in(request, survey)
+    for code in (ticket, cookies.code_in(request, survey)):
+        if known := participation.find_participant(survey, code):
+            if not panel_id or panel_id == known.panel_id:
+                return _enter(known, code)
+            if code == ticket:  # Used up by the last person at this computer.
+                ticket = ""
     if panel_id is None or (survey.panel_only and not panel_id):
         return show(request, survey, "notice", reason="bad_link")
     if "decline" in request.POST:
-        return show(request, survey, "notice", reason="declined")
-    if request.method == "POST":
-        return _join(request, survey, panel_id)
+        response = show(request, survey, "notice", reason="declined")
+        cookies.drop_ticket(response, survey)
+        return response
+    if ticket and (version := request.POST.get("version", "")[:9]).isdecimal():
+        return _join(request, survey, ticket, int(version), panel_id)
     elsewhere = survey.participants.filter(panel_id=panel_id).first() if panel_id else None
     if elsewhere and not participation.can_move(elsewhere):
-        return show(request, survey, "code", taken=True)
+        return show(request, survey, "code", reason="taken")
     if not elsewhere and not (survey.is_open and fill_of(survey).room):
         return _no_room(request, survey, panel_id)
-    return _ask_for_consent(request, survey)
+    response = show(request, survey, "consent", consent=survey.consent)
+    if not ticket:
+        cookies.give_ticket(response, survey)
+    return response
 
 
-def _ask_for_consent(request: HttpRequest, survey: Survey, changed: bool = False) -> HttpResponse:
-    # The form carries the future code, so both requests of a double click name one participant.
-    consent = survey.consent
-    ticket = Signer(salt=survey.token).sign_object([new_code(), consent.version])
-    return show(request, survey, "consent", consent=consent, ticket=ticket, changed=changed)
-
-
-def _join(request: HttpRequest, survey: Survey, panel_id: str) -> HttpResponse:
+def _join(
+    request: HttpRequest, survey: Survey, code: str, version: int, panel_id: str
+) -> HttpResponse:
     user = request.user if isinstance(request.user, User) else None
     try:
-        code, version = Signer(salt=survey.token).unsign_object(request.POST.get("ticket", ""))
-        participant = participation.join(survey, code, version, panel_id=panel_id, user=user)
-    except BadSignature:
-        return _ask_for_consent(request, survey)
+        return _enter(participation.join(survey, code, version, panel_id=panel_id, user=user), code)
     except participation.ConsentChanged:
-        return _ask_for_consent(request, survey, changed=True)
+        return show(request, survey, "consent", consent=survey.consent, changed=True)
     except participation.AlreadyTakingPart:
-        return show(request, survey, "code", taken=True)
+        return show(request, survey, "code", reason="taken")
     except participation.NoRoom:
         return _no_room(request, survey, panel_id)
+
+
+def _enter(participant: Participant, code: str) -> HttpResponse:
     response = redirect(next_path(participant))
-    cookies.remember(response, survey, code)
+    cookies.remember(response, participant.survey, code)
     return response
 
 
@@ -71,9 +73,7 @@ def come_back(request: HttpRequest, survey: Survey) -> HttpResponse:
     participant = participation.find_participant(survey, typed)
     if participant is None:
         return show(request, survey, "code", typed=typed, unknown=request.method == "POST")
-    response = redirect(next_path(participant))
-    cookies.remember(response, survey, typed)
-    return response
+    return _enter(participant, typed)
 
 
 @public_view

@@ -10,7 +10,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from studies.models import User
-from surveys import cookies, participation, writing
+from surveys import assignment, cookies, participation, writing
 from surveys.checks import Problem
 from surveys.forms.participant import QuestionsForm
 from surveys.models import Participant, Prompt, Survey, Task
@@ -23,9 +23,11 @@ def participant_view(view: View) -> View:
     @public_view
     @wraps(view)
     def with_participant(request: HttpRequest, survey: Survey, **kwargs: Any) -> HttpResponse:
-        participant = participation.find_participant(survey, cookies.code_in(request, survey))
-        if participant is None:
+        if not (code := cookies.code_in(request, survey)):
             return redirect(survey.public_path)
+        if not (participant := participation.find_participant(survey, code)):
+            # The start page would take them in a second time, and without their panel id.
+            return show(request, survey, "code", reason="gone")
         user = request.user if isinstance(request.user, User) else None
         return view(request, participation.resume(participant, user), **kwargs)
 
@@ -48,6 +50,13 @@ def _path_before(participant: Participant, position: int) -> str:
     return reverse("surveys:sentence", args=[token, position - 1])
 
 
+def _path_after(participant: Participant, position: int) -> str:
+    token = participant.survey.token
+    if position >= participant.task_count:
+        return reverse("surveys:about", args=[token])
+    return reverse("surveys:sentence", args=[token, position + 1])
+
+
 @participant_view
 def screening(request: HttpRequest, participant: Participant) -> HttpResponse:
     survey = participant.survey
@@ -65,7 +74,7 @@ def concept(request: HttpRequest, participant: Participant) -> HttpResponse:
     if participant.state not in (State.READING, State.WRITING) or not participant.task_count:
         return redirect(next_path(participant))
     if request.method == "POST":
-        return _go_on(participation.start_writing(participant))
+        return _go_on(assignment.start_writing(participant))
     footer = _footer(request, participant)
     return show(request, participant.survey, "concept", total=participant.task_count, **footer)
 
@@ -82,7 +91,8 @@ def sentence(request: HttpRequest, participant: Participant, position: int) -> H
         except writing.TryAgain as refusal:
             problem = refusal.problem
         except writing.NotWritable:
-            return redirect(request.path)
+            participant.refresh_from_db()
+            typed = None
         else:
             return _go_on(saved.participant)
     return _show_sentence(request, participant, position, typed, problem, pasted)
@@ -96,11 +106,9 @@ def _show_sentence(
     problem: Problem | None,
     pasted: bool,
 ) -> HttpResponse:
-    saved = participant.sentences.filter(position=position).first()
-    if problem:  # Even if its place is gone, so that what was typed can still be corrected.
-        task = saved or Task.objects.filter(participant=participant).first()
-    else:
-        task = saved or writing.current_task(participant)
+    is_saved = position <= participant.written
+    saved = participant.sentences.filter(position=position).first() if is_saved else None
+    task = saved or _task_to_show(participant, problem)
     if task is None:
         participant.refresh_from_db()
         return redirect(next_path(participant))
@@ -117,11 +125,18 @@ def _show_sentence(
         saved=saved,
         is_locked=saved and (saved.sent_at or saved.excluded),
         back=_path_before(participant, position),
-        onward=next_path(participant),
+        onward=next_path(participant) if saved else _path_after(participant, position),
         task_key=writing.task_key(task.prompt, task.intended),
         draft_key=f"{participant.pseudonym}/{position}",
         **_footer(request, participant),
     )
+
+
+def _task_to_show(participant: Participant, problem: Problem | None) -> Task | None:
+    # With a problem even if its place is gone, so that what was typed can still be corrected.
+    if participant.open_task and (participant.held_until or problem):
+        return participant.open_task
+    return assignment.current_task(participant)
 
 
 @participant_view

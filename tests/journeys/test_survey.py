@@ -42,9 +42,9 @@ def test_a_participant_on_a_phone(survey, new_page, axe, live_server):
     expect(box).to_have_value("singt im Chor")
     page.context.set_offline(True)
     page.get_by_role("button", name="Speichern").click()
-    expect(page.get_by_role("alert")).to_contain_text("offline")
-    page.context.set_offline(False)
-    go_on(page)
+    expect(page.get_by_role("alert")).to_contain_text("noch nicht gespeichert")
+    with page.expect_navigation():
+        page.context.set_offline(False)
     page.go_back()
     expect(box).to_have_value("singt im Chor")
     expect(page.locator("#position")).to_contain_text("gespeichert")
@@ -77,6 +77,28 @@ def test_a_participant_on_a_phone(survey, new_page, axe, live_server):
     tomorrow.get_by_role("button", name="Endgültig löschen").click()
     expect(tomorrow.get_by_role("heading")).to_have_text("Ihre Daten sind gelöscht")
     assert not survey.participants.exists()
+
+
+def test_a_sentence_is_sent_again_until_its_reply_arrives(survey, new_page):
+    page = new_page(**PHONE)
+    page.clock.install()
+    begin_survey(page, survey)
+
+    def lose_the_reply(route):
+        route.fetch(max_redirects=0)
+        route.abort()
+
+    page.get_by_role("textbox").fill("baut Drachen")
+    page.route("**/sentence/1/", lambda route: route.fulfill(status=503), times=1)
+    page.get_by_role("button", name="Speichern").click()
+    expect(page.get_by_role("alert")).to_contain_text("noch nicht gespeichert")
+    page.route("**/sentence/1/", lose_the_reply, times=1)
+    with page.expect_event("requestfailed"):
+        page.clock.fast_forward(6000)
+    assert survey.sentences.count() == 1
+    expect(page.get_by_role("textbox")).to_have_value("baut Drachen")
+    page.wait_for_url("**/sentence/2/")
+    assert survey.sentences.get().ending == "baut Drachen"
 
 
 def test_without_javascript_in_english(english_study, transactional_db, new_page):

@@ -4,7 +4,7 @@ import re
 
 from django.test import Client
 
-from surveys import participation, writing
+from surveys import assignment, participation, writing
 from surveys.codes import new_code
 
 ENDINGS = [
@@ -24,13 +24,13 @@ def admit(survey, code=None, **options):
     """A participant who has consented, passed the screening and is ready to write."""
     participant = participation.join(survey, code or new_code(), survey.consent.version, **options)
     answers = {question.text: min(question.accepted) for question in survey.screening_questions}
-    return participation.start_writing(participation.screen(participant, answers))
+    return assignment.start_writing(participation.screen(participant, answers))
 
 
 def write(participant, *endings):
     sentences = []
     for ending in endings:
-        position = writing.current_task(participant).participant.written + 1
+        position = assignment.current_task(participant).participant.written + 1
         sentences.append(writing.save_sentence(participant, position, ending))
     return sentences
 

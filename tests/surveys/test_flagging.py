@@ -1,5 +1,7 @@
+from surveys import writing
+from surveys.assignment import current_task
 from surveys.creating import weigh_prompts
-from surveys.writing import current_task, save_sentence
+from surveys.writing import save_sentence
 from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
 
 
@@ -21,6 +23,19 @@ def test_a_paste_is_remembered_through_a_refusal(survey):
     visitor = Visitor().begin(survey.public_path).submit(ending="lacht. Und weint.", pasted="1")
     visitor.write("lacht und weint")
     assert survey.sentences.get().pasted
+
+
+def test_a_copy_of_what_is_saved_at_the_same_moment_is_flagged(survey, monkeypatch):
+    weigh_prompts(survey, {prompt.pk: 0 for prompt in survey.prompts.exclude(kind="free")})
+    first, second, store = admit(survey), admit(survey), writing._store
+
+    def let_the_first_overtake(*arguments):
+        monkeypatch.setattr(writing, "_store", store)
+        write(first, "baut Drachen")
+        return store(*arguments)
+
+    monkeypatch.setattr(writing, "_store", let_the_first_overtake)
+    assert save_sentence(second, 1, "baut Drachen").similar_to == first.sentences.get()
 
 
 def test_near_duplicates_of_own_others_and_example_sentences_are_flagged(survey):

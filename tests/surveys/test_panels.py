@@ -59,7 +59,8 @@ def test_before_the_first_sentence_an_id_may_change_browsers(survey, link):
     in_app = Visitor().begin(link)
     own_browser = Visitor().open(link).submit()
     assert own_browser.url.endswith("/sentence/1/") and own_browser.code != in_app.code
-    assert in_app.open(in_app.url).url == survey.public_path
+    assert "in einem anderen Browser" in in_app.write(ENDINGS[0]).html
+    assert not survey.sentences.exists()
     assert survey.participants.count() == 1
 
 

@@ -5,12 +5,13 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
+from surveys.assignment import current_task
 from surveys.codes import new_code
 from surveys.creating import change_survey, create_survey, weigh_prompts
 from surveys.participation import AlreadyTakingPart, NoRoom, join
 from surveys.quota import fill_of
 from surveys.selection import exclude_sentences
-from surveys.writing import current_task, save_sentence
+from surveys.writing import save_sentence
 from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
 
 pytestmark = pytest.mark.both_databases
@@ -62,6 +63,7 @@ def test_simultaneous_repeats_of_a_request_count_once(transactional_db, survey):
     tasks = at_once(6, lambda number: current_task(participants[number]))
     sentences = at_once(6, lambda number: save_sentence(participants[number], 1, ENDINGS[0]))
     assert len(set(participants)) == len(set(tasks)) == len(set(sentences)) == 1
+    assert {sentence.participant.written for sentence in sentences} == {1}
     assert survey.participants.get().written == survey.sentences.count() == 1
 
 

@@ -6,7 +6,7 @@ from django.test import RequestFactory
 
 from surveys.cookies import participants_of
 from surveys.creating import change_survey, create_survey
-from surveys.models import Participant, Sentence, Task
+from surveys.models import Task
 from surveys.selection import hand_over
 from tests.surveys.taking_part import ENDINGS, Visitor
 
@@ -46,7 +46,8 @@ def test_nothing_is_stored_without_consent(survey, stored):
     visitor = Visitor().open(survey.public_path + "?PROLIFIC_PID=abc").submit(decline="")
     assert "nichts über Sie gespeichert" in visitor.html
     assert visitor.open(survey.public_path + "sentence/1/").url == survey.public_path
-    visitor.submit(ticket="made up")
+    visitor.client.cookies[f"ticket_{survey.token}"] = "made up"
+    visitor.submit()
     assert stored() == before
 
 
@@ -102,20 +103,6 @@ def test_markup_and_null_bytes_stay_harmless(survey):
     visitor = Visitor().begin(survey.public_path).write("mag </textarea><b>\x00 & 🎉")
     assert survey.sentences.get().ending == "mag </textarea><b> & 🎉"
     assert "&lt;/textarea&gt;&lt;b&gt;" in visitor.open(survey.public_path + "sentence/1/").html
-
-
-def test_a_double_click_counts_once_on_every_page(survey):
-    visitor = Visitor().open(survey.public_path)
-    consent = visitor.form()
-    visitor.send(*consent)
-    del visitor.client.cookies[f"survey_{survey.token}"]  # The first answer never arrived.
-    visitor.send(*consent).choose("Ja").submit()
-    for ending in ENDINGS[:3]:
-        form = visitor.form(ending=ending)
-        assert visitor.send(*form).url == visitor.send(*form).url
-    last = visitor.form()
-    assert "Vielen Dank" in visitor.send(*last).send(*last).html
-    assert (Participant.objects.count(), Sentence.objects.count()) == (1, 3)
 
 
 def test_reloading_keeps_the_task_and_going_back_corrects_a_sentence(survey):

@@ -26,7 +26,7 @@ def test_the_code_erases_one_participant_from_any_browser(survey, stored):
     assert "schon gelöscht" in elsewhere.send(*form).html
     assert not any(trace in stored() for trace in traces)
     assert fill_of(survey).written == 1 and survey.withdrawals.get().sentences == 3
-    assert author.open(author.url).url == survey.public_path
+    assert "oder gelöscht" in author.open(author.url).html
 
 
 def test_a_code_works_only_in_its_own_survey(survey, study):

@@ -2,8 +2,12 @@
 const form = document.querySelector("[data-writing]");
 const { ending, pasted } = form.elements;
 const count = form.querySelector("[data-count]");
-const offline = form.querySelector("[data-offline]");
+const unsent = form.querySelector("[data-unsent]");
 const limit = Number(form.dataset.limit);
+const PATIENCE_MS = 30_000;
+const RETRY_MS = 4000;
+let isSending = false;
+let retry;
 
 // The draft outlives a reload or a failed request, but not the tab. Storage may be forbidden.
 function withDrafts(action) {
@@ -30,6 +34,8 @@ for (const type of ["paste", "drop"]) {
   ending.addEventListener(type, () => (pasted.value = "1"));
 }
 ending.addEventListener("input", () => {
+  clearTimeout(retry); // A half-edited sentence must not go out by itself.
+  unsent.hidden = true;
   showCount();
   withDrafts((storage, key) => storage.setItem(key, JSON.stringify([ending.value, pasted.value])));
 });
@@ -39,10 +45,31 @@ ending.addEventListener("beforeinput", (event) => {
   event.preventDefault();
   form.requestSubmit();
 });
+
+// Sends without leaving the page, until the server has answered. Sending twice saves once.
+async function send() {
+  if (isSending) return;
+  clearTimeout(retry);
+  isSending = true;
+  const response = await fetch(location.href, {
+    method: "POST",
+    body: new URLSearchParams(new FormData(form)),
+    redirect: "manual",
+    signal: AbortSignal.timeout?.(PATIENCE_MS),
+  }).catch(() => null);
+  isSending = false;
+  if (response?.type === "opaqueredirect") {
+    location.assign(form.dataset.onward);
+  } else if (response && response.status < 500 && response.status !== 429) {
+    form.submit(); // It was refused, and the server's page says why.
+  } else {
+    unsent.hidden = false;
+    retry = setTimeout(send, RETRY_MS * (0.5 + Math.random()));
+  }
+}
+
 form.addEventListener("submit", (event) => {
-  // A second try goes through, since browsers can be wrong about being offline.
-  if (navigator.onLine || !offline.hidden) return;
+  if (!form.dataset.onward) return; // The preview.
   event.preventDefault();
-  offline.hidden = false;
+  send();
 });
-addEventListener("online", () => (offline.hidden = true));
