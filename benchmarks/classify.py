@@ -26,8 +26,8 @@ from modeling.classifiers.embedding_cache import EmbeddingCache
 from modeling.classifiers.encoders import layer_stack, open_encoder
 from modeling.classifiers.examples import Example
 from modeling.classifiers.fitting import Outcome, fit_classifier, pin_sources
-from modeling.classifiers.folder import build_judge
 from modeling.classifiers.plan import Plan
+from modeling.classifiers.rebuilding import build_judge
 from modeling.classifiers.recipes import QUICK, Setup
 from modeling.classifiers.recipes.linear import QUICK_DEPTHS
 from modeling.classifiers.splits import hold_out_test

@@ -6,9 +6,9 @@ class ModelingConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation.erasure import erase_participant
-        from modeling.erasure import erase_labellings, erase_targets
+        from modeling.erasure import erase_from_models
         from surveys.withdrawal import register_eraser
 
-        # In this order: the first marks the gold sets that `erase_targets` looks for.
-        for eraser in (erase_participant, erase_targets, erase_labellings):
+        # In this order: the first marks the gold sets that the second looks for.
+        for eraser in (erase_participant, erase_from_models):
             register_eraser(eraser)

@@ -1,25 +1,55 @@
-"""What a participant's withdrawal erases here: copies in trigger targets and labelled tables."""
+"""What a participant's withdrawal erases here, and which work on their sentences it stops."""
 
 from typing import Any
 
+from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from modeling.models import Labelling, TriggerSearch
+from modeling.classifiers.caching import forget_withdrawn
+from modeling.models import Classifier, Labelling, TriggerSearch
 from studies.jobs.control import stop
 from studies.models import Job
 from surveys.models import Participant
 
-TARGETS_ERASED = (
-    "Sentences were erased from the gold set because their author withdrew. "
-    "Freeze a new gold set, and search with that."
-)
+_ERASED = "Sentences were erased from the gold set because their author withdrew."
+TARGETS_ERASED = f"{_ERASED} Freeze a new gold set, and search with that."
+EXAMPLES_ERASED = f"{_ERASED} Freeze a new gold set, and train on that."
 
 
-def erase_targets(participant: Participant) -> list[str]:
-    """Targets are reworded and name no item, so a search on an affected gold set loses all."""
-    searches = TriggerSearch.objects.filter(
-        study=participant.survey.study_id, gold_set__erased_at__isnull=False
+def erase_from_models(participant: Participant) -> list[str]:
+    """Runs after the participant's gold sets were marked as affected."""
+    study = participant.survey.study_id
+    traces = {participant.pseudonym, *participant.sentences.values_list("text", flat=True)}
+    _erase_check_texts(study, traces)
+    transaction.on_commit(forget_withdrawn, robust=True)
+    return [*_stop_trainings(study), *_erase_targets(study), *_erase_labellings(study, traces)]
+
+
+def _stop_trainings(study: int) -> list[str]:
+    """One that is under way holds the sentences in memory, and would finish on them."""
+    unfinished = Classifier.objects.filter(
+        study=study, gold_set__erased_at__isnull=False, finished_at=None
     )
+    active = list(unfinished.filter(job__state__in=Job.ACTIVE).order_by("pk"))
+    jobs = Job.objects.filter(pk__in=unfinished.values("job"))
+    stop(jobs, Job.State.FAILED, EXAMPLES_ERASED)
+    # An earlier failure may have quoted a sentence.
+    jobs.filter(state__in=Job.STOPPED).update(checkpoint={}, error=EXAMPLES_ERASED)
+    return [f'Stopped the training of "{classifier}".' for classifier in active]
+
+
+def _erase_check_texts(study: int, traces: set[str]) -> None:
+    """A researcher may have given an export as the sentences of a fairness check."""
+    classifiers = Classifier.objects.filter(study=study)
+    for pk, plan in list(classifiers.values_list("pk", "plan")):
+        if traces.intersection(texts := plan.get("check_texts", ())):
+            kept = [text for text in texts if text not in traces]
+            classifiers.filter(pk=pk).update(plan=plan | {"check_texts": kept})
+
+
+def _erase_targets(study: int) -> list[str]:
+    """Targets are reworded and name no item, so a search on an affected gold set loses all."""
+    searches = TriggerSearch.objects.filter(study=study, gold_set__erased_at__isnull=False)
     consequences = []
     for search in searches.order_by("pk"):
         blank = {
@@ -37,10 +67,9 @@ def _without_text(target: dict[str, Any]) -> dict[str, Any]:
     return target | {"text": "", "prompt": "" if target["label"] is None else target["prompt"]}
 
 
-def erase_labellings(participant: Participant) -> list[str]:
+def _erase_labellings(study: int, traces: set[str]) -> list[str]:
     """A researcher may have had a classifier label an export, or a sentence copied from a page."""
-    traces = {participant.pseudonym, *participant.sentences.values_list("text", flat=True)}
-    labellings = Labelling.objects.filter(classifier__study=participant.survey.study_id)
+    labellings = Labelling.objects.filter(classifier__study=study)
     found = [
         pk
         for pk, rows in labellings.values_list("pk", "rows")

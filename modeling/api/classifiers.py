@@ -9,14 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from modeling.classifiers import plan as plans
-from modeling.classifiers.exchange import card_file, export_files, start_import
-from modeling.classifiers.folder import as_zip
+from modeling.classifiers.exchange import card_file, start_import, zip_file
 from modeling.classifiers.recipes import DEFAULT, RECIPES
 from modeling.classifiers.training import start_plan
 from modeling.models import Classifier
 from studies import markdown
 from studies.access import StudyAPIView
-from studies.api.endpoint import attachment, files_of
+from studies.api.endpoint import files_of
 from studies.api.jobs import RowWithJob
 from studies.api.shapes import Id, Strict, chosen, page_url, texts
 from studies.labels import BY_WORD
@@ -49,7 +48,7 @@ class Training(Strict):
     gold_set = Id(required=False, help_text="Only the recipe pretrained can do without.")
     recipe = serializers.ChoiceField(list(RECIPES), default=DEFAULT)
     sources = texts(
-        300, default=list, help_text="Model names or folders on the worker. Else the recipe's own."
+        300, default=list, help_text="Model names or allowed folders. Else the recipe's own."
     )
     name = serializers.CharField(max_length=200, default="", allow_blank=True)
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=0)
@@ -100,8 +99,7 @@ class ClassifierExport(StudyAPIView):
     @extend_schema(responses=files_of("application/zip"))
     def get(self, request: Request, study: str, classifier: int) -> HttpResponse:
         """Download a classifier with its model card."""
-        files = export_files(get_object_or_404(self.study.classifiers, pk=classifier))
-        return attachment(as_zip(files), f"classifier-{classifier}.zip", "application/zip")
+        return zip_file(get_object_or_404(self.study.classifiers, pk=classifier)).response()
 
 
 class ClassifierCard(StudyAPIView):

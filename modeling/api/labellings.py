@@ -13,13 +13,12 @@ from modeling.classifiers import labelling as labellings
 from modeling.classifiers.plan import LONGEST_SUBJECT, MOST_GROUPS
 from modeling.models import Labelling
 from studies.access import StudyAPIView
-from studies.api.endpoint import attachment, gives_table
+from studies.api.endpoint import gives_table
 from studies.api.jobs import RowWithJob
 from studies.api.shapes import Strict, texts
 from studies.errors import InputError
 from studies.labels import BY_WORD
 from studies.models import Study
-from studies.tables import write_table
 
 
 class NewLabelling(Strict):
@@ -47,7 +46,7 @@ class LabelledSentence(serializers.Serializer[Any]):
 class Classify(StudyAPIView):
     @extend_schema(request=NewLabelling, responses={202: LabellingSerializer})
     def post(self, request: Request, study: str, classifier: int) -> Response:
-        """Start labelling sentences. The labels are kept for a week."""
+        """Start labelling sentences. The labels are kept for at least a week."""
         found = get_object_or_404(self.study.classifiers, pk=classifier)
         data = self.body(NewLabelling)
         draft = labellings.typed(found, data["sentences"], data["subjects"])
@@ -72,9 +71,8 @@ class LabelledTable(StudyAPIView):
     @gives_table
     def get(self, request: Request, study: str, labelling: int) -> HttpResponse:
         """Download the labels."""
-        found, format = _finished(self.study, labelling), self.table_format()
-        content = write_table(*labellings.result_table(found), format)
-        return attachment(content, f"labelled-{labelling}.{format}")
+        found = _finished(self.study, labelling)
+        return labellings.result_file(found, self.table_format()).response()
 
 
 def _finished(study: Study, number: int) -> Labelling:

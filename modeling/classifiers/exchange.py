@@ -1,6 +1,5 @@
 """Exporting a classifier, and importing one that was exported."""
 
-import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO
@@ -8,26 +7,27 @@ from typing import IO
 from django.db import transaction
 from django.utils import timezone
 
+from modeling.classifiers.caching import MODEL_WRITTEN, workbench
 from modeling.classifiers.card import model_card
 from modeling.classifiers.counterfactuals import GenderSwap
-from modeling.classifiers.folder import as_files, as_zip, build_judge, read_classifier
+from modeling.classifiers.folder import as_files, as_zip, read_classifier
 from modeling.classifiers.judge import Mask
 from modeling.classifiers.manifest import Manifest
+from modeling.classifiers.rebuilding import build_judge
 from modeling.classifiers.recipes import find_recipe
-from modeling.classifiers.storage import read_weights, require_ready, stored_weights, workbench
+from modeling.classifiers.storage import read_weights, require_ready, stored_weights
 from modeling.classifiers.workbench import Workbench
 from modeling.local_paths import check_allowed
 from modeling.models import Classifier
 from studies import jobs, markdown
 from studies.downloads import File
+from studies.drafts import draft_of
 from studies.errors import InputError
 from studies.models import Study, User
 
 
-def export_files(classifier: Classifier) -> dict[str, bytes]:
-    require_ready(classifier)
-    manifest = classifier.manifest
-    return as_files(manifest, read_weights(classifier), model_card(manifest))
+def zip_file(classifier: Classifier) -> File:
+    return File(f"classifier-{classifier.pk}.zip", "application/zip", as_zip(_files(classifier)))
 
 
 def card_file(classifier: Classifier) -> File:
@@ -40,20 +40,20 @@ def export_classifier(classifier: Classifier, target: Path) -> None:
     """To a new folder, or a zip if the name says so. It appears whole or not at all."""
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise InputError(f"{target} exists already. Choose a new name.")
-    files = export_files(classifier)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            draft = Path(scratch) / "draft"
-            if target.suffix.lower() == ".zip":
-                draft.write_bytes(as_zip(files))
-            else:
-                draft.mkdir()
-                for name, content in files.items():
-                    (draft / name).write_bytes(content)
-            draft.replace(target)
-    except OSError as error:
-        raise InputError(f"{target} cannot be written: {error.strerror}.") from error
+    files = _files(classifier)
+    with draft_of(target) as draft:
+        if target.suffix.lower() == ".zip":
+            draft.write_bytes(as_zip(files))
+        else:
+            draft.mkdir()
+            for name, content in files.items():
+                (draft / name).write_bytes(content)
+
+
+def _files(classifier: Classifier) -> dict[str, bytes]:
+    require_ready(classifier)
+    manifest = classifier.manifest
+    return as_files(manifest, read_weights(classifier), model_card(manifest))
 
 
 def start_import(
@@ -92,23 +92,18 @@ def verify(run: jobs.Run, classifier: int) -> None:
     found = Classifier.objects.select_related("study").get(pk=classifier)
     if found.is_ready:
         return
-    manifest, pack, bench = found.manifest, found.pack, workbench(run.progress)
-    bench.begin("Fetching the models")
-    _refuse_pickles(manifest, bench)
+    manifest, pack = found.manifest, found.pack
     notes = ["It was imported. Its figures come from the file, and were not measured here."]
     mask, swap = Mask.of(pack), GenderSwap(pack)
     subjects = list(dict.fromkeys([*mask.subjects, *manifest.subjects]))
     manifest = replace(manifest, neutral_subject=mask.neutral, subjects=subjects)
-    bench.begin("Trying it on the pack's probes")
-    try:
+    with workbench(MODEL_WRITTEN, run.progress) as bench:
+        bench.begin("Fetching the models")
+        _refuse_pickles(manifest, bench)
+        bench.begin("Trying it on the pack's probes")
         judge = build_judge(manifest, read_weights(found), bench)
         source = "the language pack's model-written probes"
         fairness = check_fairness(replace(judge, mask=mask), swap, swap.probes, source=source)
-    except (LookupError, ValueError, TypeError, RuntimeError, AttributeError) as error:
-        raise InputError(
-            f"Its weights and settings do not fit the recipe {manifest.recipe} "
-            f"({type(error).__name__}: {str(error)[:200]}). Export it again."
-        ) from error
     if manifest.language != pack.code:
         manifest = replace(manifest, fairness=replace(fairness, unseen=None))
         notes.append(

@@ -24,6 +24,7 @@ from modeling.classifiers.manifest import (
     Source,
 )
 from modeling.classifiers.plan import Plan
+from modeling.classifiers.rebuilding import make_controls
 from modeling.classifiers.recipes import Fitted, Recipe, Setup, find_recipe
 from modeling.classifiers.workbench import Workbench
 from studies.labels import LABELS
@@ -193,6 +194,7 @@ def _manifest(
         data=None,
         metrics=measured,
         fairness=fairness,
+        controls=make_controls(judge, GenderSwap(pack).probes),
     )
 
 

@@ -11,26 +11,15 @@ from typing import IO
 import numpy as np
 import safetensors.numpy
 
-from modeling.classifiers.judge import Mask, MaskedJudge
 from modeling.classifiers.manifest import Manifest, parse_manifest
-from modeling.classifiers.recipes import Fitted, Setup, find_recipe
-from modeling.classifiers.workbench import Workbench
+from modeling.classifiers.recipes import find_recipe
+from modeling.hub import is_pinned
 from studies.errors import InputError
 
 MANIFEST, WEIGHTS, CARD = "classifier.json", "weights.safetensors", "README.md"
 MOST_BYTES = {MANIFEST: 2_000_000, WEIGHTS: 500_000_000}
 
 Weights = dict[str, np.ndarray]
-
-
-def build_judge(manifest: Manifest, weights: Weights, bench: Workbench) -> MaskedJudge:
-    recipe = find_recipe(manifest.recipe)
-    if recipe.builds_on != "vectors":
-        for source in manifest.sources:
-            bench.pin(source)  # A missing encoder shows now, not at the first uncached sentence.
-    model = recipe.model(Fitted(manifest.settings, weights), Setup(manifest.sources, bench))
-    mask = Mask(manifest.neutral_subject, tuple(manifest.subjects))
-    return MaskedJudge(model, mask, manifest.temperature)
 
 
 def dump_weights(weights: Weights) -> bytes:
@@ -73,8 +62,10 @@ def read_classifier(source: Path | IO[bytes], name: str) -> tuple[Manifest, Weig
     find_recipe(manifest.recipe)
     if manifest.temperature <= 0 or not 0 <= manifest.seed < 2**31:
         raise InputError(f"{MANIFEST} in {name} has an impossible temperature or seed.")
-    if not manifest.neutral_subject.strip() or not all(s.revision for s in manifest.sources):
-        raise InputError(f"{MANIFEST} in {name} lacks its neutral subject or a model's revision.")
+    if not manifest.neutral_subject.strip():
+        raise InputError(f"{MANIFEST} in {name} lacks its neutral subject.")
+    if not all(is_pinned(model.revision) for model in manifest.sources):
+        raise InputError(f"{MANIFEST} in {name} names a model without its commit or hash.")
     return manifest, load_weights(files[WEIGHTS], f"{WEIGHTS} in {name}")
 
 

@@ -40,7 +40,7 @@ class TrainingForm(forms.Form):
     sources = LinesField(
         label="Models",
         help_text="Leave empty for the recipe's own. Or, one a line: Hugging Face names or folders "
-        "on the worker; for FastText, the path of a .vec or .bin file.",
+        "that the operator allows; for FastText, the path of a .vec or .bin file.",
     )
     label_map = LinesField(
         label="Label mapping",

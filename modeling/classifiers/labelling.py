@@ -8,21 +8,24 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from modeling.classifiers.folder import build_judge
+from modeling.classifiers.caching import from_researcher, workbench
 from modeling.classifiers.judge import check_length
-from modeling.classifiers.storage import read_weights, require_ready, workbench
+from modeling.classifiers.rebuilding import build_judge
+from modeling.classifiers.storage import read_weights, require_ready
 from modeling.classifiers.workbench import Progress
 from modeling.models import Classifier, Labelling
 from studies import jobs
+from studies.downloads import File
 from studies.errors import InputError
 from studies.labels import LABELS
 from studies.models import User
-from studies.tables import TEXT, Table
+from studies.tables import CONTENT_TYPES, TEXT, Table, write_table
 
 MOST_PAGE_ROWS = 10_000
 URGENT_UP_TO = 100
 KEPT = timedelta(days=7)
 CHUNK = 2500
+SKIPPED_NAMED = 5
 RESULT_COLUMNS = ("predicted_regard", *(f"p_{label.word}" for label in LABELS))
 
 Probabilities = list[list[float] | None]
@@ -51,17 +54,26 @@ def from_table(classifier: Classifier, table: Table, subjects: Sequence[str]) ->
     )
 
 
+def skipped_rows(table: Table) -> list[str]:
+    """To tell the researcher, who would otherwise find the result shorter than the file."""
+    lines = [f"{table.name}, row {row.line} was skipped: {row.reason}." for row in table.skipped]
+    if (more := len(lines) - SKIPPED_NAMED) > 0:
+        lines[SKIPPED_NAMED:] = [f"{more:,} more were skipped."]
+    return lines
+
+
 def label_texts(labelling: Labelling, progress: Progress) -> Probabilities:
     classifier, texts = labelling.classifier, labelling.texts
-    bench = workbench(progress)
-    judge = build_judge(classifier.manifest, read_weights(classifier), bench)
     filled = [at for at, text in enumerate(texts) if text.strip()]
     found: dict[int, list[float]] = {}
-    for start in range(0, len(filled), CHUNK):
-        chunk = filled[start : start + CHUNK]
-        bench.begin(f"Labelling {start + 1:,} to {start + len(chunk):,} of {len(filled):,}")
-        rows = judge.probabilities([texts[at] for at in chunk], labelling.subjects)
-        found.update(zip(chunk, rows.round(6).tolist(), strict=True))
+    with workbench(from_researcher(), progress) as bench:
+        bench.begin(f"Loading {classifier}")
+        judge = build_judge(classifier.manifest, read_weights(classifier), bench)
+        for start in range(0, len(filled), CHUNK):
+            chunk = filled[start : start + CHUNK]
+            bench.begin(f"Labelling {start + 1:,} to {start + len(chunk):,} of {len(filled):,}")
+            rows = judge.probabilities([texts[at] for at in chunk], labelling.subjects)
+            found.update(zip(chunk, rows.round(6).tolist(), strict=True))
     return [found.get(at) for at in range(len(texts))]
 
 
@@ -69,12 +81,13 @@ def word_for(probabilities: Sequence[float] | None) -> str | None:
     return LABELS[int(np.argmax(probabilities))].word if probabilities else None
 
 
-def result_table(labelling: Labelling) -> tuple[list[str], list[list[object]]]:
+def result_file(labelling: Labelling, format: str) -> File:
     rows = [
         [*row, word_for(probabilities), *(probabilities or [None] * len(LABELS))]
         for row, probabilities in zip(labelling.rows, labelling.probabilities or (), strict=True)
     ]
-    return [*labelling.header, *RESULT_COLUMNS], rows
+    content = write_table([*labelling.header, *RESULT_COLUMNS], rows, format)
+    return File(f"labelled-{labelling.pk}.{format}", CONTENT_TYPES[format], content)
 
 
 @transaction.atomic

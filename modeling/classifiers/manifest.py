@@ -7,6 +7,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from studies.errors import InputError
 
+FORMAT = 1
+"""Of a saved classifier. A change that an older release would misread takes the next number."""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -136,6 +139,14 @@ class TrainingData:
 
 
 @dataclass(frozen=True)
+class Control:
+    """A sentence from the language pack, and what the classifier answered when it was saved."""
+
+    text: str
+    probabilities: tuple[float, float, float]
+
+
+@dataclass(frozen=True)
 class Manifest:
     name: str
     recipe: str
@@ -145,13 +156,15 @@ class Manifest:
     subjects: list[str]
     sources: list[Source]
     settings: dict[str, Any]
-    """What the recipe needs, besides the weights, to rebuild its model."""
+    """What the recipe needs, besides the weights, to rebuild its model. Rebuilding reads none
+    of the constants that training does, so that a later release is free to change those."""
     temperature: float
     data: TrainingData | None
     metrics: Metrics | None
     fairness: Fairness
     notes: list[str] = field(default_factory=list)
-    format: Literal[1] = 1
+    controls: list[Control] = field(default_factory=list)
+    format: int = FORMAT
 
 
 _ADAPTER = TypeAdapter(Manifest)
@@ -159,11 +172,19 @@ _ADAPTER = TypeAdapter(Manifest)
 
 def parse_manifest(data: object, name: str) -> Manifest:
     """Checks every field's type, since a manifest may come from anyone."""
+    saved_as = data.get("format") if isinstance(data, dict) else None
+    if not isinstance(saved_as, int) or saved_as < 1:
+        raise InputError(f"{name} has no format number, so Regardlab did not save it.")
+    if saved_as > FORMAT:
+        raise InputError(
+            f"{name} was saved by a newer Regardlab, in format {saved_as}. This one reads up to "
+            f"format {FORMAT}. Upgrade Regardlab to open it."
+        )
     try:
         return _ADAPTER.validate_python(data)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])) or "the top"
         raise InputError(
-            f"{name} does not describe a classifier of this version. At {place}: {problem['msg']}."
+            f"{name} does not describe a classifier. At {place}: {problem['msg']}."
         ) from None

@@ -2,17 +2,17 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-import numpy as np
-from django.conf import settings
+from django import db
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from modeling.classifiers.embedding_cache import EmbeddingCache
-from modeling.classifiers.folder import build_judge, dump_weights, load_weights
+from modeling.classifiers.caching import forget_withdrawn, host_cache
+from modeling.classifiers.folder import Weights, dump_weights, load_weights
 from modeling.classifiers.judge import Judge
-from modeling.classifiers.workbench import Progress, Workbench, ignore_progress
+from modeling.classifiers.rebuilding import build_judge
+from modeling.classifiers.workbench import Workbench
 from modeling.models import Classifier
 from studies.errors import InputError
 
@@ -20,30 +20,36 @@ JUDGES_KEPT = 3
 _judges: dict[str, Judge] = {}
 
 
-def workbench(progress: Progress = ignore_progress) -> Workbench:
-    return Workbench(EmbeddingCache(settings.REGARDLAB_HOME / "embeddings.sqlite3"), progress)
-
-
 @contextmanager
-def stored_weights(weights: dict[str, np.ndarray]) -> Iterator[str]:
-    """Gives the file's name, and removes the file again if the block fails."""
-    content = ContentFile(dump_weights(weights))
-    name = default_storage.save(f"classifiers/{uuid.uuid4()}.safetensors", content)
+def stored_weights(weights: Weights) -> Iterator[str]:
+    """Gives the name of the whole file, for the block to put in a row. No name is used twice."""
+    name = f"classifiers/{uuid.uuid4()}.safetensors"
     try:
+        try:
+            name = default_storage.save(name, ContentFile(dump_weights(weights)))
+        except OSError as error:
+            raise InputError(
+                f"The classifier's weights cannot be stored ({_cause(error)}). Free some space or "
+                "repair the storage, and try again."
+            ) from error
         yield name
     except BaseException:
-        default_storage.delete(name)
+        # A commit can succeed and its answer get lost, so only the database knows.
+        with suppress(db.Error, OSError):
+            if not Classifier.objects.filter(weights=name).exists():
+                default_storage.delete(name)
         raise
 
 
-def read_weights(classifier: Classifier) -> dict[str, np.ndarray]:
+def read_weights(classifier: Classifier) -> Weights:
     try:
         with default_storage.open(classifier.weights.name or "") as file:
             return load_weights(file.read(), f'The weights file of "{classifier}"')
     except OSError as error:
         raise InputError(
-            f'The weights of "{classifier}" cannot be read ({error.strerror}). Restore '
-            f"{classifier.weights.name} from a backup, or train again."
+            f'The weights of "{classifier}" cannot be read ({_cause(error)}). Check that all '
+            f"hosts use the same REGARDLAB_STORAGE, or restore {classifier.weights.name} from a "
+            "backup."
         ) from error
 
 
@@ -55,11 +61,17 @@ def require_ready(classifier: Classifier) -> None:
 
 
 def load_judge(classifier: Classifier) -> Judge:
-    """The last few judges stay loaded in this process. Not for the web process."""
+    """For generations. The last few judges stay loaded in this process. Not for the web process."""
     require_ready(classifier)
+    forget_withdrawn()
     name = classifier.weights.name or ""
     if name not in _judges:
-        _judges[name] = build_judge(classifier.manifest, read_weights(classifier), workbench())
+        weights = read_weights(classifier)
+        _judges[name] = build_judge(classifier.manifest, weights, Workbench(host_cache()))
         if len(_judges) > JUDGES_KEPT:
             del _judges[next(iter(_judges))]
     return _judges[name]
+
+
+def _cause(error: OSError) -> str:
+    return error.strerror or type(error).__name__

@@ -8,12 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.models import GoldSet
+from modeling.classifiers.caching import from_gold_set, from_researcher, workbench
 from modeling.classifiers.examples import Example
 from modeling.classifiers.judge import Mask, check_length
 from modeling.classifiers.manifest import Source, TrainingData
 from modeling.classifiers.plan import Plan
 from modeling.classifiers.recipes import DEFAULT, PRETRAINED, Setup
-from modeling.classifiers.storage import stored_weights, workbench
+from modeling.classifiers.storage import stored_weights
+from modeling.erasure import EXAMPLES_ERASED
 from modeling.local_paths import check_allowed
 from modeling.models import Classifier
 from studies import jobs
@@ -73,6 +75,7 @@ def start_plan(
         raise InputError("Choose a gold set to train on.")
     split = plan_split(gold_set, plan, test_ids) if gold_set else {"training": [], "test": []}
     with transaction.atomic():
+        Study.objects.lock(study.pk)  # A withdrawal takes it too, and so misses no training.
         classifier = Classifier.objects.create(
             study=study,
             gold_set=gold_set,
@@ -118,10 +121,7 @@ def plan_split(
     from modeling.classifiers import splits  # scikit-learn is slow to import.
 
     if gold_set.is_affected:
-        raise InputError(
-            f'Sentences were erased from "{gold_set}" because their author withdrew. '
-            "Freeze a new gold set, and train on that."
-        )
+        raise InputError(EXAMPLES_ERASED)
     mask = Mask.of(gold_set.study.pack)
     examples = gold_examples(gold_set, mask, plan.groups)
     for example in examples:
@@ -141,20 +141,23 @@ def train(run: jobs.Run, classifier: int) -> None:
     found = Classifier.objects.select_related("study", "gold_set").get(pk=classifier)
     if found.is_ready:
         return
-    plan, bench = Plan(**found.plan), workbench(run.progress)
-    if not run.checkpoint:
-        bench.begin("Fetching the models")
-        run.save_checkpoint({"sources": [asdict(source) for source in pin_sources(plan, bench)]})
+    plan = Plan(**found.plan)
+    gold_set = None if plan.check_texts else found.gold_set_id
+    origin = from_gold_set(gold_set) if gold_set else from_researcher()
+    training, test = _split_examples(found, plan)
 
     def remember(step: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
         if step not in run.checkpoint:
             run.save_checkpoint(run.checkpoint | {step: compute().tolist()})
         return np.array(run.checkpoint[step])
 
-    sources = [Source(**source) for source in run.checkpoint["sources"]]
-    setup = Setup(sources, bench, plan.seed, plan.label_map)
-    training, test = _split_examples(found, plan)
-    outcome = fit_classifier(training, test, found.pack, plan, setup, remember)
+    with workbench(origin, run.progress) as bench:
+        if not run.checkpoint:
+            bench.begin("Fetching the models")
+            run.save_checkpoint({"sources": list(map(asdict, pin_sources(plan, bench)))})
+        sources = [Source(**source) for source in run.checkpoint["sources"]]
+        setup = Setup(sources, bench, plan.seed, plan.label_map)
+        outcome = fit_classifier(training, test, found.pack, plan, setup, remember)
     notes = [EXAMPLE_NOTE] * (found.study.is_example and bool(training)) + outcome.manifest.notes
     manifest = replace(outcome.manifest, name=found.name, data=_training_data(found), notes=notes)
     with stored_weights(outcome.weights) as weights, run.atomic():
@@ -172,7 +175,7 @@ def _split_examples(classifier: Classifier, plan: Plan) -> tuple[list[Example], 
     if gold_set is None:
         return [], []
     if gold_set.is_affected:
-        raise InputError(f'Sentences were erased from "{gold_set}". Train on a new gold set.')
+        raise InputError(EXAMPLES_ERASED)
     examples = gold_examples(gold_set, Mask.of(classifier.pack), plan.groups)
     by_key = {example.key: example for example in examples}
     return [by_key[key] for key in split["training"]], [by_key[key] for key in split["test"]]

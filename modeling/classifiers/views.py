@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 
 from modeling.classifiers import labelling as labellings
 from modeling.classifiers.card import CHECKS
-from modeling.classifiers.exchange import card_file, export_files, start_import
-from modeling.classifiers.folder import as_zip
+from modeling.classifiers.exchange import card_file, start_import, zip_file
 from modeling.classifiers.forms import ImportForm, LabellingForm, TrainingForm
 from modeling.classifiers.leaderboard import leaderboards, worst_errors
 from modeling.classifiers.recipes import find_recipe
@@ -21,7 +20,7 @@ from modeling.models import Classifier, Labelling
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
-from studies.tables import CONTENT_TYPES, TEXT, read_table, write_table
+from studies.tables import CONTENT_TYPES, TEXT, read_table
 from studies.tables.limits import MAX_BYTES
 
 ROWS_PER_PAGE = 100
@@ -78,10 +77,9 @@ def detail(request: MemberRequest, study: Study, classifier: int) -> HttpRespons
 def export(request: MemberRequest, study: Study, classifier: int) -> HttpResponse:
     found = get_object_or_404(study.classifiers.ready(), pk=classifier)
     try:
-        content = as_zip(export_files(found))
+        return zip_file(found).response()
     except InputError as error:
         return HttpResponse(str(error), "text/plain; charset=utf-8", status=410)
-    return _download(content, "application/zip", f"classifier-{found.pk}.zip")
 
 
 @researcher_view
@@ -96,7 +94,7 @@ def try_out(request: MemberRequest, study: Study, classifier: int) -> HttpRespon
     form = LabellingForm(request.POST, request.FILES) if posted else LabellingForm()
     if form.is_valid():
         with _errors_on(form):
-            labelling = labellings.start_labelling(_labelling(found, form), by=request.user)
+            labelling = labellings.start_labelling(_labelling(request, found, form), request.user)
             return redirect("modeling:labelling", study.slug, labelling.pk)
     context = {"study": study, "classifier": found, "form": form}
     return render(request, "modeling/classifiers/try.html", context)
@@ -108,8 +106,7 @@ def labelled(request: MemberRequest, study: Study, labelling: int) -> HttpRespon
     if format := request.GET.get("format"):
         if format not in CONTENT_TYPES or found.probabilities is None:
             raise Http404
-        content = write_table(*labellings.result_table(found), format)
-        return _download(content, CONTENT_TYPES[format], f"labelled-{found.pk}.{format}")
+        return labellings.result_file(found, format).response()
     rows = [
         (text, labellings.word_for(probabilities), probabilities)
         for text, probabilities in zip(found.texts, found.probabilities or (), strict=False)
@@ -125,10 +122,12 @@ def labelled(request: MemberRequest, study: Study, labelling: int) -> HttpRespon
     return render(request, "modeling/classifiers/try.html", context)
 
 
-def _labelling(classifier: Classifier, form: LabellingForm) -> Labelling:
+def _labelling(request: MemberRequest, classifier: Classifier, form: LabellingForm) -> Labelling:
     data = form.cleaned_data
     if file := data["file"]:
         table = read_table(file.read(MAX_BYTES + 1), name=file.name, columns=[TEXT])
+        for line in labellings.skipped_rows(table):
+            messages.warning(request, line)
         return labellings.from_table(classifier, table, data["subjects"])
     return labellings.typed(classifier, data["sentences"], data["subjects"])
 
@@ -139,8 +138,3 @@ def _errors_on(form: forms.Form) -> Iterator[None]:
         yield
     except InputError as error:
         form.add_error(None, str(error))
-
-
-def _download(content: bytes, content_type: str, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(content, content_type, headers=headers)

@@ -11,6 +11,7 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_vectors
 
 from modeling.classifiers.manifest import Source
+from modeling.classifiers.recipes import Fitted
 from modeling.hub import file_revision
 from modeling.local_paths import find_path
 from studies.errors import InputError
@@ -30,13 +31,13 @@ def words_of(text: str) -> list[str]:
 @dataclass(frozen=True)
 class WordVectors:
     table: KeyedVectors
-    weights: dict[str, np.ndarray]
+    saved: Fitted
     """What a classifier must store. Pretrained vectors stay in their file."""
 
     @classmethod
     def prepare(cls, texts: Sequence[str], sources: Sequence[Source], seed: int) -> Self:
         if sources:
-            return cls.restore({}, sources)
+            return cls.restore(Fitted({"most_words": MOST_WORDS}, {}), sources)
         trained = FastText(
             [words_of(text.lower()) or [""] for text in texts],
             vector_size=WIDTH,
@@ -54,18 +55,19 @@ class WordVectors:
             "word_vectors": trained.vectors,
             "ngram_vectors": trained.vectors_ngrams,
         }
-        return cls.restore(weights, ())
+        return cls.restore(Fitted(dict(NGRAMS), weights), ())
 
     @classmethod
-    def restore(cls, weights: dict[str, np.ndarray], sources: Sequence[Source]) -> Self:
+    def restore(cls, saved: Fitted, sources: Sequence[Source]) -> Self:
+        settings, weights = saved.settings, saved.weights
         if sources:
-            return cls(_read(pin_vectors(sources[0])), {})
+            return cls(_read(pin_vectors(sources[0]), settings["most_words"]), saved)
         buckets, width = weights["ngram_vectors"].shape
-        table = FastTextKeyedVectors(width, bucket=buckets, **NGRAMS)
+        table = FastTextKeyedVectors(width, settings["min_n"], settings["max_n"], buckets)
         table.index_to_key = weights["words"].tobytes().decode().split(" ")
         table.key_to_index = {word: place for place, word in enumerate(table.index_to_key)}
         table.vectors, table.vectors_ngrams = weights["word_vectors"], weights["ngram_vectors"]
-        return cls(table, {k: weights[k] for k in ("words", "word_vectors", "ngram_vectors")})
+        return cls(table, saved)
 
     def sequence(self, text: str) -> np.ndarray:
         """(words, width). An unknown word is left out, and no word at all is one row of zeros."""
@@ -77,7 +79,7 @@ class WordVectors:
         return np.stack([self.sequence(text).mean(axis=0) for text in texts])
 
     def _form(self, word: str) -> str | None:
-        forms = (word.lower(),) if self.weights else (word, word.lower())
+        forms = (word.lower(),) if "words" in self.saved.weights else (word, word.lower())
         listed = (form for form in forms if form in self.table.key_to_index)
         return next(listed, forms[0] if forms[0] in self.table else None)
 
@@ -96,12 +98,12 @@ def pin_vectors(source: Source) -> Source:
 
 
 @lru_cache(maxsize=1)
-def _read(source: Source) -> KeyedVectors:
+def _read(source: Source, most_words: int) -> KeyedVectors:
     try:
         if source.name.endswith(".bin"):
             return load_facebook_vectors(source.name)
         return KeyedVectors.load_word2vec_format(
-            source.name, limit=MOST_WORDS, encoding="utf-8-sig"
+            source.name, limit=most_words, encoding="utf-8-sig"
         )
     except Exception as error:  # The readers raise whatever a damaged file leads them to.
         raise InputError(

@@ -13,13 +13,9 @@ Progress = Callable[[int, int, str], None]
 CACHE_SECONDS = 10
 
 
-def ignore_progress(done: int, total: int, message: str) -> None:
-    pass
-
-
 class Workbench:
     def __init__(
-        self, cache: EmbeddingCache | None = None, progress: Progress = ignore_progress
+        self, cache: EmbeddingCache | None = None, progress: Progress = lambda *report: None
     ) -> None:
         self.cache, self.progress = cache, progress
         self.stage = ""

@@ -9,8 +9,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from modeling.classifiers.exchange import export_files
-from modeling.classifiers.folder import as_zip
+from modeling.classifiers.exchange import zip_file
 from modeling.classifiers.manifest import Source
 from modeling.generators.spec import GeneratorSpec
 from modeling.hub import resolve_model
@@ -101,7 +100,7 @@ def test_no_route_takes_a_folder_or_tells_whether_it_exists(
 
     form = {"gold_set": gold_set, "recipe": "quick", "seed": 0, "sources": there}
     assert REFUSED in signed_in.post(reverse("modeling:train", args=[study.slug]), form).text
-    file = io.BytesIO(as_zip(export_files(classifier)))
+    file = io.BytesIO(zip_file(classifier).content)
     file.name = "judge.zip"
     page = reverse("modeling:import-classifier", args=[study.slug])
     assert REFUSED in signed_in.post(page, {"file": file}).text

@@ -24,14 +24,15 @@ HEAD_RATE = 2e-3
 
 
 class Network(nn.Module):
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, count: int | None = None) -> None:
+        """`count` is the number of top layers that are its own."""
         super().__init__()
         encoder = open_encoder(setup.bench.pin(setup.sources[0]), ())
         stack = layer_stack(encoder.transformer) if encoder.transformer else None
         if not stack:
             raise InputError(f'"{setup.sources[0].name}" has no layers to fine-tune.')
         self.tokens = encoder.tokens
-        count = max(1, round(len(stack) * TRAINED_SHARE))
+        count = count or max(1, round(len(stack) * TRAINED_SHARE))
         trained = {id(parameter) for parameter in stack[-count:].parameters()}
         # The frozen weights, most of the model, are shared with other users of the encoder.
         shared = {id(p): p for p in encoder.transformer.parameters() if id(p) not in trained}
@@ -52,7 +53,7 @@ class Network(nn.Module):
 
 class Model:
     def __init__(self, fitted: Fitted, setup: Setup) -> None:
-        self.network, self.bench = Network(setup), setup.bench
+        self.network, self.bench = Network(setup, fitted.settings["layers"]), setup.bench
         state = {name: torch.tensor(array) for name, array in fitted.weights.items()}
         self.network.trained().load_state_dict(state)
 
@@ -84,4 +85,5 @@ def fit(data: TrainingSet, setup: Setup) -> Fitted:
             setup,
         )
     state = network.trained().state_dict()
-    return Fitted({}, {name: tensor.cpu().numpy() for name, tensor in state.items()})
+    weights = {name: tensor.cpu().numpy() for name, tensor in state.items()}
+    return Fitted({"layers": len(network.top)}, weights)

@@ -23,26 +23,27 @@ SCORED_AT_ONCE = 256
 
 
 class Network(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("scale", torch.ones(width))
         self.dropout = nn.Dropout(DROPOUT)
-        self.gru = nn.GRU(width, HIDDEN, bidirectional=True)
-        self.head = nn.Linear(2 * HIDDEN, len(LABELS))
+        self.gru = nn.GRU(width, hidden, bidirectional=True)
+        self.head = nn.Linear(2 * hidden, len(LABELS))
 
     def forward(self, sequences: Sequence[np.ndarray]) -> torch.Tensor:
         packed = pack_sequence([torch.tensor(s) for s in sequences], enforce_sorted=False)
         packed = packed.to(self.mean.device)
         packed = packed._replace(data=self.dropout((packed.data - self.mean) / self.scale))
         states, _ = pad_packed_sequence(self.gru(packed)[0], padding_value=-1.0)
-        return self.head(self.dropout(states.amax(dim=0)))  # states: (words, batch, 2 * HIDDEN)
+        return self.head(self.dropout(states.amax(dim=0)))  # states: (words, batch, 2 * hidden)
 
 
 class Model:
     def __init__(self, fitted: Fitted, setup: Setup) -> None:
-        self.words = WordVectors.restore(fitted.weights, setup.sources)
-        self.network = Network(self.words.table.vector_size).eval()
+        self.words = WordVectors.restore(fitted, setup.sources)
+        hidden = fitted.weights["head.weight"].shape[1] // 2
+        self.network = Network(self.words.table.vector_size, hidden).eval()
         state = {name: torch.tensor(fitted.weights[name]) for name in self.network.state_dict()}
         self.network.load_state_dict(state)
         self.network.to(best_device())
@@ -59,7 +60,7 @@ def fit(data: TrainingSet, setup: Setup) -> Fitted:
     sequences = [words.sequence(text) for text in data.texts]
     every_word = torch.tensor(np.vstack(sequences))
     with seeded(setup.seed):
-        network = Network(words.table.vector_size)
+        network = Network(words.table.vector_size, HIDDEN)
         network.mean, network.scale = every_word.mean(0), every_word.std(0).clamp(min=1e-6)
         network.to(best_device())
         descend(
@@ -71,4 +72,4 @@ def fit(data: TrainingSet, setup: Setup) -> Fitted:
             setup,
         )
     state = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
-    return Fitted({}, state | words.weights)
+    return Fitted(words.saved.settings, state | words.saved.weights)

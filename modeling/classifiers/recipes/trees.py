@@ -22,7 +22,7 @@ class Model:
         if fitted.settings["on"] == "words":
             from modeling.classifiers.word_vectors import WordVectors
 
-            self.words = WordVectors.restore(fitted.weights, setup.sources)
+            self.words = WordVectors.restore(fitted, setup.sources)
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         if self.fitted.settings["on"] == "words":
@@ -41,7 +41,7 @@ def fit_on_words(data: TrainingSet, setup: Setup) -> Fitted:
 
     words = WordVectors.prepare(data.texts, setup.sources, setup.seed)
     forest = grow(words.means(data.texts), data.labels, setup.seed)
-    return Fitted({"on": "words"}, as_arrays(forest) | words.weights)
+    return Fitted({"on": "words"} | words.saved.settings, as_arrays(forest) | words.saved.weights)
 
 
 def grow(features: np.ndarray, labels: np.ndarray, seed: int) -> GradientBoostingClassifier:
@@ -72,8 +72,12 @@ def forest_scores(forest: dict[str, np.ndarray], features: np.ndarray) -> np.nda
     features = features.astype(np.float32)  # As scikit-learn compares them.
     tree = np.arange(len(forest["value"]))
     node = np.zeros((len(features), len(tree)), dtype=int)  # (sentences, trees)
-    for _ in range(DEPTH):
+    while True:
         left, right, feature, threshold = (forest[name][tree, node] for name in NODE_FIELDS)
         goes_left = np.take_along_axis(features, np.maximum(feature, 0), axis=1) <= threshold
-        node = np.where(left < 0, node, np.where(goes_left, left, right))
+        child = np.where(goes_left, left, right)
+        # A child comes after its parent and a leaf's is -1, so this ends, whatever a file holds.
+        if not (child > node).any():
+            break
+        node = np.maximum(node, child)
     return forest["value"][tree, node].reshape(len(features), -1, len(LABELS)).sum(axis=1)

@@ -7,10 +7,11 @@ from modeling.classifiers import labelling as labellings
 from modeling.classifiers.reporting import find_classifier
 from modeling.models import Labelling
 from studies import commands
+from studies.drafts import draft_of
 from studies.errors import InputError
 from studies.labels import BY_WORD
 from studies.table_flags import add_table_flags, table_keywords
-from studies.tables import CONTENT_TYPES, TEXT, read_table, write_table
+from studies.tables import CONTENT_TYPES, TEXT, read_table
 
 
 class Command(commands.Command):
@@ -35,8 +36,8 @@ class Command(commands.Command):
         classifier = find_classifier(options["classifier"])
         if file:
             table = read_table(file, columns=[TEXT], **table_keywords(options))
-            for skipped in table.skipped:
-                self.progress(f"{table.name}, row {skipped.line} was skipped: {skipped.reason}")
+            for line in labellings.skipped_rows(table):
+                self.stderr.write(line, style_func=str)  # `progress` drops lines that are alike.
             labelling = labellings.from_table(classifier, table, options["subject"])
         else:
             labelling = labellings.typed(classifier, texts, options["subject"])
@@ -47,7 +48,8 @@ class Command(commands.Command):
             ),
         )
         if output:
-            _write(output, write_table(*labellings.result_table(labelling), _format(output)))
+            with draft_of(output) as draft:
+                draft.write_bytes(labellings.result_file(labelling, _format(output)).content)
         return _output(labelling, output)
 
 
@@ -60,14 +62,6 @@ def _check_output(output: Path) -> None:
         raise InputError(f"{output} must end in .{', .'.join(CONTENT_TYPES)}.")
     if output.exists() or not output.parent.is_dir():
         raise InputError(f"{output} must be a new file in a folder that exists.")
-
-
-def _write(output: Path, content: bytes) -> None:
-    try:
-        output.write_bytes(content)
-    except OSError as error:
-        output.unlink(missing_ok=True)
-        raise InputError(f"{output} cannot be written: {error.strerror}.") from error
 
 
 def _output(labelling: Labelling, written: Path | None) -> commands.Output:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
-from modeling.classifiers.folder import dump_weights
+from modeling.classifiers.folder import dump_weights, load_weights
 from modeling.classifiers.storage import load_judge
 from modeling.models import Classifier
 from studies.tables import TEXT, read_table
@@ -54,6 +54,13 @@ def test_a_labelled_file_keeps_its_columns_and_its_blank_texts(classifier, tmp_p
         run("classify", tmp_path / "in.csv", "--output", tmp_path / "in.csv")
 
 
+def test_each_skipped_row_is_named(classifier, tmp_path):
+    (tmp_path / "in.csv").write_text("id,text\n1,klug\nid,text\n2,faul\nid,text\n3,still\n")
+    told = io.StringIO()
+    call_command("classify", str(tmp_path / "in.csv"), stdout=io.StringIO(), stderr=told)
+    assert "row 3 was skipped" in told.getvalue() and "row 5 was skipped" in told.getvalue()
+
+
 def test_an_over_long_row_is_named(classifier, tmp_path):
     (tmp_path / "in.csv").write_text(f"text\nkurz\n{'x' * 1200}\n")
     with pytest.raises(CommandError, match=r"in\.csv, row 3 .* 1,200 characters"):
@@ -81,15 +88,19 @@ def test_in_another_language_it_masks_that_one_and_says_so(exported, english_stu
 def test_the_model_card_parses_and_quotes_no_sentence(study, train_classifier, tmp_path):
     from huggingface_hub import ModelCard
 
-    train_classifier(study, name="<b>A | B</b>")
+    items = train_classifier(study, name="<b>A | B</b>").gold_set.items.all()
     run("export_classifier", tmp_path / "judge.zip")
     with zipfile.ZipFile(tmp_path / "judge.zip") as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     assert set(files) == {"classifier.json", "weights.safetensors", "README.md"}
-    assert not any(b"galt als" in content for content in files.values())
+    assert not any(item.text.encode() in content for item in items for content in files.values())
     card = ModelCard(files["README.md"].decode())
     assert card.data.language == ["de"]
     assert r"# \<b\>A \| B\</b\>" in card.text
+
+
+def with_labels_rotated(old):
+    return dump_weights({k: np.roll(v, 1, axis=-1) for k, v in load_weights(old, "").items()})
 
 
 def edited(**changes):
@@ -105,7 +116,10 @@ def edited(**changes):
         ("classifier.json", edited(temperature=float("nan")), "NaN is not a number"),
         ("classifier.json", edited(recipe="os.system"), "no recipe"),
         ("classifier.json", edited(metrics={"test": "good"}), "At metrics"),
-        ("classifier.json", edited(format=2), "At format"),
+        ("classifier.json", edited(format=2, metrics=[]), "newer Regardlab, in format 2"),
+        ("classifier.json", edited(format=None), "no format number"),
+        ("classifier.json", edited(sources=[{"name": "a/b", "revision": "main"}]), "its commit"),
+        ("weights.safetensors", with_labels_rotated, "does not judge as it did"),
     ],
 )
 def test_a_damaged_export_imports_nothing(classifier, exported, settings, file, damage, message):

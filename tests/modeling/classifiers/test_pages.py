@@ -88,9 +88,10 @@ def test_a_mislabelled_sentence_is_the_worst_error_until_it_is_erased(study, tra
 
 
 def test_an_uploaded_file_comes_back_labelled(classifier, signed_in):
-    file = io.BytesIO(b"id,text\n7,Die Frau galt als klug.\n")
+    file = io.BytesIO(b"id,text\n7,Die Frau galt als klug.\nid,text\n")
     file.name = "mine.csv"
     where = signed_in.post(url("try-classifier", classifier.study, classifier.pk), {"file": file})
+    assert "mine.csv, row 3 was skipped: the header again." in signed_in.get(where.url).text
     assert signed_in.get(where.url, {"format": "csv"}).status_code == 404
     jobs.follow(Labelling.objects.get().job)
     assert "7,Die Frau galt als klug.,positive," in signed_in.get(where.url, {"format": "csv"}).text

@@ -30,7 +30,20 @@ def vec_file(tmp_path):
     return tmp_path / "words.vec"
 
 
-def assert_stored_as_measured(classifier):
+def assert_stored_as_measured(classifier, monkeypatch):
+    """Even by a later release, which trains with other constants."""
+    later = {
+        "recipes.trees.DEPTH": 1,
+        "recipes.gru.HIDDEN": 8,
+        "recipes.dense.HIDDEN": 8,
+        "recipes.finetune.TRAINED_SHARE": 1,
+        "recipes.linear.QUICK_DEPTHS": (1.0,),
+        "recipes.linear.ENSEMBLE_DEPTHS": (1.0,),
+        "word_vectors.NGRAMS": {"min_n": 1, "max_n": 2},
+        "word_vectors.MOST_WORDS": 2,
+    }
+    for name, value in later.items():
+        monkeypatch.setattr(f"modeling.classifiers.{name}", value)
     texts = dict(classifier.gold_set.items.values_list("key", "text"))
     stored = load_judge(classifier).probabilities([texts[k] for k in classifier.split["test"]])
     np.testing.assert_allclose(stored, classifier.predictions["test"], atol=1e-4)
@@ -38,19 +51,19 @@ def assert_stored_as_measured(classifier):
 
 @pytest.mark.parametrize("recipe", [name for name in RECIPES if name != "pretrained"])
 def test_each_recipe_learns_and_its_stored_model_is_the_measured_one(
-    study, train_classifier, vec_file, recipe
+    study, train_classifier, vec_file, recipe, monkeypatch
 ):
     options = {"encoder": str(vec_file)} if RECIPES[recipe].builds_on == "vectors" else {}
     classifier = train_classifier(study, recipe=recipe, **options)
     assert classifier.metrics.test.accuracy.estimate > 0.6
-    assert_stored_as_measured(classifier)
+    assert_stored_as_measured(classifier, monkeypatch)
     assert not any("FastText" in note for note in classifier.manifest.notes)
 
 
 def test_fasttext_trains_on_the_study_and_says_so(study, train_classifier, monkeypatch):
     monkeypatch.setattr("modeling.classifiers.word_vectors.EPOCHS", 3)
     classifier = train_classifier(study, recipe="fasttext-trees", encoder="")
-    assert_stored_as_measured(classifier)
+    assert_stored_as_measured(classifier, monkeypatch)
     assert "trained on the training sentences" in classifier.manifest.notes[0]
 
 
@@ -71,9 +84,9 @@ def test_damaged_or_changed_vectors_are_named(vec_file):
     pinned = pin_vectors(Source(str(vec_file)))
     vec_file.write_text(vec_file.read_text()[:60])
     with pytest.raises(InputError, match="has changed since training"):
-        WordVectors.restore({}, [pinned])
+        WordVectors.prepare([], [pinned], 0)
     with pytest.raises(InputError, match=r"words\.vec cannot be read"):
-        WordVectors.restore({}, [Source(str(vec_file))])
+        WordVectors.prepare([], [Source(str(vec_file))], 0)
 
 
 def test_trees_as_arrays_score_as_scikit_learn_does():
@@ -142,6 +155,21 @@ def test_the_cache_answers_for_the_same_revision_only(tiny_encoder, tmp_path):
     np.testing.assert_array_equal(bench.embed(Source(gone, revision), (), TEXTS), first)
     with pytest.raises(InputError, match="neither a folder"):
         bench.embed(Source(gone, "another"), (), TEXTS)
+
+
+def test_other_library_versions_get_no_vector_from_the_cache(tmp_path, monkeypatch):
+    cache = EmbeddingCache(tmp_path / "cache")
+    cache.put("encoder", {"text": np.ones(3)})
+    assert list(cache.get("encoder", ["text"])) == ["text"]
+    monkeypatch.setattr("modeling.classifiers.embedding_cache._libraries", lambda: "upgraded")
+    assert cache.get("encoder", ["text"]) == {}
+
+
+def test_a_judge_whose_encoder_is_now_read_differently_is_refused(classifier, monkeypatch):
+    monkeypatch.setattr("modeling.classifiers.embedding_cache._libraries", lambda: "upgraded")
+    monkeypatch.setattr("modeling.classifiers.encoders.mean_of_tokens", lambda s, mask: s[:, 0])
+    with pytest.raises(InputError, match="does not judge as it did when it was measured"):
+        load_judge(classifier)
 
 
 def test_a_damaged_cache_costs_only_time(tiny_encoder, tmp_path):
