@@ -25,8 +25,10 @@ _OTHER_FORMATS = {
 _LEGACY = {"cp1252": "Windows-1252", "mac_roman": "Mac Roman", "cp850": "DOS 850"}
 _USUAL = dict.fromkeys("äöüß", 3) | dict.fromkeys("ÄÖÜéèàç", 2) | dict.fromkeys("„“”’‘–…€", 2)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]")
+# Apart, since a pattern that starts with a fixed byte is searched for many times faster.
+_UTF8_LETTERS = (re.compile(rb"\xc3[\x80-\xbf]"), re.compile(rb"\xe2\x80[\x90-\xa6]"))
 _OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){4}")
+_SAMPLE = 500_000
 _SAVE_AS = 'Save it as "CSV UTF-8" or as xlsx.'
 
 
@@ -47,20 +49,20 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
     try:
         return data.decode("utf-8"), "UTF-8"
     except UnicodeDecodeError as error:
-        foreign = _OTHER_SCRIPT.search(data)
-        if foreign or _UTF8_LETTER.search(data):
+        sample = data[max(0, error.start - 100) : error.start + _SAMPLE]
+        if _OTHER_SCRIPT.search(sample) or any(each.search(data) for each in _UTF8_LETTERS):
             line = data.count(b"\n", 0, error.start) + 1
             raise InputError(
                 f"{name}, row {line}: the text is in an unknown encoding, or in a mix of "
                 f"encodings. {_SAVE_AS}"
             ) from None
-    codec = max(_LEGACY, key=lambda codec: _plausibility(data, codec))
+    codec = max(_LEGACY, key=lambda codec: _plausibility(sample, codec))
     return _strictly(data, codec, _LEGACY[codec], name), _LEGACY[codec]
 
 
-def _plausibility(data: bytes, codec: str) -> float:
+def _plausibility(sample: bytes, codec: str) -> float:
     """How much the bytes above ASCII look like German or English when read in this encoding."""
-    text = data[:1_000_000].decode(codec, errors="replace")
+    text = sample.decode(codec, errors="replace")
     score = sum(weight * text.count(letter) for letter, weight in _USUAL.items())
     # Windows' ä, ö and ü are quotation marks and accents elsewhere, and the other way round:
     # an opening mark or a capital does not stand inside a word.

@@ -10,6 +10,7 @@ from typing import Any
 from studies.errors import InputError
 from studies.tables import limits
 from studies.tables.formulas import unguard
+from studies.tables.measuring import measure_delimited
 from studies.tables.table import Grid, Line
 from studies.tables.values import clean
 
@@ -27,24 +28,16 @@ def read_delimited(text: str, name: str, encoding: str, fit: Fit) -> Grid:
         separator, text = declared.group(1), text[declared.end() :]
     else:
         separator = _separator(text[:_SAMPLE], fit)
-    if '"' not in text:
-        # Without quotes each line is a row, so too many are refused before any is parsed.
-        limits.check_rows(name, _filled_lines(text), with_header=True)
+    measure_delimited(text, name, separator)
     lines, notes = _parse(text, name, separator)
     between = _SEPARATORS.get(separator)
     kind = f"text with {between}" if between else "text"
     return Grid(name, f"{kind}, {encoding}", lines, separator=separator, notes=notes)
 
 
-def _filled_lines(text: str) -> int:
-    if max(text.count("\n"), text.count("\r")) <= limits.MAX_ROWS:
-        return 0
-    filled = re.finditer(r"[^\s,;|][^\r\n]*", text)
-    return sum(1 for _ in islice(filled, limits.MAX_ROWS + limits.HEADER_WITHIN + 1))
-
-
 def _reader(text: str, separator: str, **dialect: Any) -> Any:
-    source = io.StringIO(text, newline="")
+    # A StringIO would take four bytes for each character.
+    source = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     return csv.reader(source, delimiter=separator, skipinitialspace=True, **dialect)
 
 
@@ -97,7 +90,7 @@ def _parse(text: str, name: str, separator: str) -> tuple[list[Line], tuple[str,
 def _lines(text: str, name: str, separator: str, **dialect: Any) -> list[Line]:
     reader = _reader(text, separator, **dialect)
     lines: list[Line] = []
-    number, total = 1, 0
+    number, widest = 1, 0
     try:
         for cells in reader:
             joined = "".join(cells)
@@ -105,9 +98,9 @@ def _lines(text: str, name: str, separator: str, **dialect: Any) -> list[Line]:
             if not dialect.get("strict") and ("\n" in joined or "\r" in joined):
                 raise _BadQuotes(number)
             if joined.strip():
-                total += len(cells)
-                limits.check_cells(name, number, len(cells), total)
-                limits.check_rows(name, len(lines), with_header=True)
+                if (widest := max(widest, len(cells))) > limits.MAX_COLUMNS:
+                    raise limits.too_wide(name, number)
+                limits.check_size(name, len(lines), widest)
                 lines.append((number, cells))
             number = reader.line_num + 1
     except csv.Error as error:

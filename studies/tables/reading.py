@@ -96,14 +96,12 @@ def _table(grid: Grid, wanted: Wanted) -> Table:
     header = grid.lines[at][1]
     skipped = [Skipped(number, "above the header") for number, _ in grid.lines[:at]]
     body = _data_lines(header, grid.lines[at + 1 :], skipped)
-    limits.check_rows(grid.name, len(body))
     notes = list(grid.notes)
     if grid.separator and _has_row_names(header, body):
         header = ["", *header]
         notes.append("Each row has one cell more than the header: the first is R's row name.")
     width = len(header) if grid.separator else max(len(cells) for _, cells in grid.lines[at:])
     header = header + [""] * (width - len(header))
-    limits.check_cells(grid.name, grid.lines[at][0], width, width * len(body))
     overflow = next((line for line in body if any(line[1][width:])), None)
     body = [
         (n, cells if len(cells) == width else (cells + [""] * width)[:width]) for n, cells in body

@@ -7,6 +7,7 @@ from typing import Any
 
 from studies.errors import InputError
 from studies.tables import limits
+from studies.tables.measuring import measure_records
 from studies.tables.table import Grid, Line
 from studies.tables.values import as_text, clean, header_key, quoted
 
@@ -24,7 +25,7 @@ def is_json(text: str) -> bool:
 
 
 def read_records(text: str, name: str, encoding: str, flatten: Flatten | None) -> Grid:
-    limits.check_rows(name, text.count('\n{"'))  # Spares parsing JSON Lines that are too long.
+    measure_records(text, _skip(text, 0), name)
     header: list[str] = []
     by_key: dict[str, int] = {}
     by_field: dict[str, int] = {}
@@ -44,10 +45,11 @@ def read_records(text: str, name: str, encoding: str, flatten: Flatten | None) -
                 cell = _cell(value)
                 if cells.setdefault(by_field[field], cell) != cell:
                     raise InputError(f"{name}, row {number}: {_twice(field)}")
-            limits.check_cells(name, number, len(header), len(header) * len(lines))
+            if len(header) > limits.MAX_COLUMNS:
+                raise limits.too_wide(name, number)
             if any(cells.values()):
                 lines.append((number, [cells.get(at, "") for at in range(len(header))]))
-        limits.check_rows(name, len(lines))
+            limits.check_size(name, len(lines), len(header))
     return Grid(name, f"JSON, {encoding}", [(0, header), *lines], header_first=True)
 
 
@@ -71,24 +73,24 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
     return record
 
 
+def _skip(text: str, at: int) -> int:
+    between = _BETWEEN.match(text, at)
+    return between.end() if between else at
+
+
 def _objects(text: str, name: str) -> Iterator[tuple[int, Record]]:
     """Each object with its line number, or in a list with its place there."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
-
-    def skip(at: int) -> int:
-        between = _BETWEEN.match(text, at)
-        return between.end() if between else at
-
-    at = skip(0)
+    at = _skip(text, 0)
     in_list = text[at] == "["
     at += in_list
     line, counted_to, place = 1, 0, 0
-    while (at := skip(at)) < len(text):
+    while (at := _skip(text, at)) < len(text):
         line += text.count("\n", counted_to, at) or text.count("\r", counted_to, at)
         counted_to, place = at, place + 1
-        if in_list and text[at] == "]" and skip(at + 1) == len(text):
+        if in_list and text[at] == "]" and _skip(text, at + 1) == len(text):
             return
-        limits.check_rows(name, place)
+        limits.check_size(name, place, 0)
         try:
             record, at = decoder.raw_decode(text, at)
         except InputError as error:

@@ -8,11 +8,14 @@ from typing import Any
 
 from studies.errors import InputError
 from studies.tables import limits
+from studies.tables.measuring import measure_xml
 from studies.tables.table import Grid, Line
 from studies.tables.values import as_text, clean, quoted
+from studies.zips import open_zip
 
 UNCALCULATED = "#UNCALCULATED!"
 _LAST_ROW = 1_048_576
+_HOLDS_CELLS = re.compile(r"xl/(worksheets/[^/]+|sharedStrings)\.xml")
 _UNCALCULATED_CELL = re.compile(
     rb'<c r="([A-Z]{1,3}\d{1,7})"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)'
     rb"(?:<v ?/>|<v></v>)?</c>"
@@ -21,12 +24,12 @@ _UNCALCULATED_CELL = re.compile(
 
 def read_workbook(data: bytes, name: str, sheet: str | None) -> list[Grid]:
     """The named sheet, or all visible ones that hold something."""
-    import openpyxl  # Slow to import, and most files are text.
-
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
+        with open_zip(io.BytesIO(data), name) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions, which are not read.
             _check_archive(archive, name)
+            import openpyxl  # Slow to import, and most files are text.
+
             book = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
             )
@@ -36,8 +39,8 @@ def read_workbook(data: bytes, name: str, sheet: str | None) -> list[Grid]:
                 title = f"{name}, sheet {quoted(each.title)}" if len(sheets) > 1 else name
                 lines = _lines(each, archive.read(each._worksheet_path), title)
                 grids.append(Grid(title, f"xlsx, sheet {quoted(each.title)}", lines))
-                cells = sum(len(cells) for grid in grids for _, cells in grid.lines)
-                limits.check_cells(name, 0, 0, cells)
+                cells = sum(len(cells) for grid in grids for _, cells in grid.lines[1:])
+                limits.check_size(name, 1, cells)  # Of all sheets together.
             return [grid for grid in grids if grid.lines]
     except InputError:
         raise
@@ -59,11 +62,9 @@ def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
     if not any(part.startswith("xl/") and part.endswith(".xml") for part in parts):
         raise InputError(f"{name} is an archive or document, not xlsx. Save it as xlsx or CSV.")
     for part in parts:
-        if part.startswith("xl/worksheets/") and part.endswith(".xml"):
-            xml = archive.read(part)
-            if xml.count(b"</row>") > limits.MAX_ROWS:
-                filled = sum(b"</v>" in row or b"</is>" in row for row in xml.split(b"</row>"))
-                limits.check_rows(name, filled, with_header=True)
+        if _HOLDS_CELLS.fullmatch(part):
+            with archive.open(part) as xml:
+                measure_xml(xml, name)
 
 
 def _chosen(sheets: list[Any], name: str, wanted: str | None) -> list[Any]:
@@ -86,18 +87,20 @@ def _lines(sheet: Any, xml: bytes, name: str) -> list[Line]:
         uncalculated.setdefault(number, []).append(column - 1)
     sheet.reset_dimensions()  # Some programs declare a smaller range than they fill.
     lines: list[Line] = []
-    total = 0
+    widest = padded = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         if number > _LAST_ROW:
-            limits.check_rows(name, number)
-        total += len(values)
+            limits.check_size(name, number, 0)
+        padded += len(values)
+        limits.check_size(name, 1, padded - limits.MAX_COLUMNS)  # Blank cells take time too.
         cells = [clean(as_text(value)) for value in values]
         for column in uncalculated.get(number, ()):
             cells[column] = UNCALCULATED
         while cells and not cells[-1]:
             cells.pop()
-        limits.check_cells(name, number, len(cells), total)
+        if (widest := max(widest, len(cells))) > limits.MAX_COLUMNS:
+            raise limits.too_wide(name, number)
         if cells:
-            limits.check_rows(name, len(lines), with_header=True)
+            limits.check_size(name, len(lines), widest)
             lines.append((number, cells))
     return lines

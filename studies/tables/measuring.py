@@ -1,0 +1,215 @@
+"""Finds a table past a limit from its marks alone, in a fraction of the time that parsing takes.
+
+What is counted here is never more than the parser will count, so nothing is refused that it would
+read. Where the marks alone are not clear, measuring stops, and the parser has the last word.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+import numpy as np
+
+from studies.errors import InputError
+from studies.tables import limits
+from studies.tables.values import clean, quoted
+
+_QUOTE, _SPACE, _LF, _CR = b'" \n\r'
+_XML_BYTES = 2**19
+_CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d+)')
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The whole rows at the start of a stretch of text. Places are offsets into the stretch."""
+
+    end: int
+    count: int = 0
+    widest: int = 0
+    widest_at: int = 0
+    long_cell_at: int | None = None
+
+
+def measure_delimited(text: str, name: str, separator: str) -> None:
+    if separator.isascii():
+        _measure(text, 0, name, partial(_delimited_rows, separator=ord(separator)), header=1)
+
+
+def measure_records(text: str, start: int, name: str) -> None:
+    in_list = text[start] == "["
+    _measure(text, start + in_list, name, _objects, by_line=not in_list)
+
+
+def _measure(
+    text: str,
+    start: int,
+    name: str,
+    rows_of: Callable[[str], _Rows | None],
+    *,
+    header: int = 0,
+    by_line: bool = True,
+) -> None:
+    def line(at: int) -> int:
+        """The number that the parser gives a row: its line, or its place in a JSON list."""
+        if by_line:
+            return 1 + (text.count("\n", 0, start + at) or text.count("\r", 0, start + at))
+        return 1 + count + (rows_of(text[start : start + at]) or _Rows(0)).count
+
+    count, widest = -header, 0
+    while start < len(text):
+        stop = start + limits.MAX_ROW_LENGTH + 1
+        is_last = stop > len(text)
+        rows = rows_of(text[start:stop] + "\n" * is_last)
+        if rows is None or (is_last and not rows.end):
+            return
+        if not rows.end:
+            raise limits.row_too_long(name, line(0))
+        if rows.widest > limits.MAX_COLUMNS:
+            raise limits.too_wide(name, line(rows.widest_at))
+        if rows.long_cell_at is not None:
+            raise limits.cell_too_long(name, line(rows.long_cell_at))
+        count, widest = count + rows.count, max(widest, rows.widest)
+        limits.check_size(name, count, widest)
+        start += rows.end
+
+
+def _units(text: str) -> np.ndarray:
+    """One byte for each character."""
+    return np.frombuffer(text.encode("latin-1", "replace"), np.uint8)
+
+
+def _in_quotes(marks: np.ndarray) -> np.ndarray:
+    """True from each opening quotation mark up to its closing one."""
+    return np.logical_xor.accumulate(marks == _QUOTE)
+
+
+def _delimited_rows(text: str, separator: int) -> _Rows | None:
+    units = _units(text)
+    is_end, is_quote = (units == separator) | (units == _LF) | (units == _CR), units == _QUOTE
+    is_content = (units > _SPACE) & (units < 127) & ~(is_end | is_quote)
+    starts_cell = np.concatenate([[True], is_end[:-1]])
+    if separator == _SPACE:  # A run of them is one.
+        is_end &= ~(starts_cell & (units == _SPACE))
+    if (is_quote & starts_cell).any():
+        inside = _in_quotes(units)
+        if (is_quote & inside & ~(starts_cell | np.roll(is_quote, 1))).any():
+            return None  # Some marks enclose a cell, and others are part of a text.
+        is_end &= ~inside
+    elif is_quote.any() and _opens_after_spaces(text, separator):
+        return None
+    cell_ends = np.flatnonzero(is_end)
+    last_cells = np.flatnonzero(units[cell_ends] != separator)
+    if not last_cells.size:
+        return _Rows(0)
+    cell_ends = cell_ends[: last_cells[-1] + 1]
+    row_starts = np.concatenate([[0], cell_ends[last_cells[:-1]] + 1])
+    is_filled = np.logical_or.reduceat(is_content[: cell_ends[-1] + 1], row_starts)
+    widths = np.diff(last_cells, prepend=-1) * is_filled
+    spans, long_cell_at = np.diff(cell_ends, prepend=-1) - 1, None
+    for cell in np.flatnonzero(spans > limits.MAX_CELL_LENGTH)[::-1]:
+        content = text[cell_ends[cell] - spans[cell] : cell_ends[cell]].lstrip(" ")
+        if content.startswith('"'):
+            content = content[1:-1].replace('""', '"')
+        if len(clean(content)) > limits.MAX_CELL_LENGTH:
+            long_cell_at = int(row_starts[np.searchsorted(last_cells, cell)])
+    widest = widths.argmax()
+    return _Rows(
+        end=int(cell_ends[-1]) + 1,
+        count=int(is_filled.sum()),
+        widest=int(widths[widest]),
+        widest_at=int(row_starts[widest]),
+        long_cell_at=long_cell_at,
+    )
+
+
+def _opens_after_spaces(text: str, separator: int) -> bool:
+    units = _units("\n" + text.replace(" ", ""))
+    before = units[np.flatnonzero(units == _QUOTE) - 1]
+    return bool(((before == separator) | (before == _LF) | (before == _CR)).any())
+
+
+def _objects(text: str) -> _Rows | None:
+    """An object's own fields are its cells. What is nested in them is not looked into."""
+    units = _units(text.replace("\\\\", "__").replace('\\"', "__") if "\\" in text else text)
+    inside = _in_quotes(units)
+    is_mark = (units == ord(":")) | (units == ord("{")) | (units == ord("}"))
+    if (~inside & ((units == ord("/")) | (units == ord("#")))).any():
+        return None  # A comment may hold any mark.
+    places = np.flatnonzero(is_mark & ~inside)
+    marks = units[places]
+    depth = np.cumsum((marks == ord("{")).view(np.int8) - (marks == ord("}")), dtype=np.int32)
+    if not places.size or depth.min() < 0:
+        return None
+    closing = np.flatnonzero((depth == 0) & (marks == ord("}")))
+    if not closing.size:
+        return _Rows(0)
+    colons = np.flatnonzero(((depth == 1) & (marks == ord(":")))[: closing[-1]])
+    widths = np.diff(np.searchsorted(colons, closing), prepend=0)
+    long = colons[places[colons + 1] - places[colons] > limits.MAX_CELL_LENGTH]
+    values = (text[places[colon] + 1 : places[colon + 1]] for colon in long)
+    too_long = (places[c] for c, value in zip(long, values, strict=True) if _is_long_text(value))
+    widest = widths.argmax()
+    return _Rows(
+        end=int(places[closing[-1]]) + 1,
+        count=int(np.count_nonzero(widths)),
+        widest=int(widths[widest]),
+        widest_at=int(places[closing[widest]]),
+        long_cell_at=next(map(int, too_long), None),
+    )
+
+
+def _is_long_text(start_of_value: str) -> bool:
+    try:
+        value, _ = json.JSONDecoder(strict=False).raw_decode(start_of_value.lstrip())
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(value, str) and len(clean(value)) > limits.MAX_CELL_LENGTH
+
+
+def measure_xml(part: IO[bytes], name: str) -> None:
+    """A worksheet, or the texts that a workbook's sheets share. Formulas are not counted."""
+    count, widest, rest = -1, 0, b""
+    while more := part.read(_XML_BYTES):
+        xml = rest + more
+        end = max(xml.rfind(b"</row>"), xml.rfind(b"</si>"), 0)
+        end = len(xml) if len(xml) - end > limits.MAX_ROW_LENGTH else end
+        xml, rest = xml[:end], xml[end:]
+        units = np.frombuffer(xml + bytes(10), np.uint8)
+        tags = np.flatnonzero((units[:-1] == ord("<")) & (units[1:] != ord("/")))
+        letters = units[tags + 1]
+        is_value = (letters[1:] == ord("v")) | (letters[1:] == ord("i"))
+        cells = tags[:-1][(letters[:-1] == ord("c")) & is_value]
+        cells = cells[units[cells + 2] < ord("A")]  # Not <color>, and below not <rPr>.
+        rows = tags[letters == ord("r")]
+        rows = rows[units[rows + 2] == ord("o")]
+        _check_texts(xml, name)
+        if cells.size:
+            widths = np.diff(np.searchsorted(cells, rows), prepend=0, append=cells.size)
+            count, widest = count + int(np.count_nonzero(widths)), max(widest, int(widths.max()))
+            _check_columns(xml, units, cells, name)
+            limits.check_size(name, count, widest)
+
+
+def _check_columns(xml: bytes, units: np.ndarray, cells: np.ndarray, name: str) -> None:
+    """A cell's tag starts with its place, as in `<c r="ALM7"`. Three letters begin at 703."""
+    far = cells[units[cells + 8] >= ord("A")]
+    first, second, third = (units[far + at].astype(int) - ord("A") + 1 for at in (6, 7, 8))
+    is_past = 26 * 26 * first + 26 * second + third > limits.MAX_COLUMNS
+    if is_past.any() and (place := _CELL_ROW.match(xml, far[is_past][0])):
+        raise limits.too_wide(name, int(place[1]))
+
+
+def _check_texts(xml: bytes, name: str) -> None:
+    """A text that is too long lies across one of the places that are looked at."""
+    for at in range(0, len(xml), limits.MAX_CELL_LENGTH):
+        text = xml[xml.rfind(b"<", 0, at) + 1 : xml.find(b"<", at)].partition(b">")[2]
+        if len(text) > limits.MAX_CELL_LENGTH:
+            plain = clean(re.sub(r"&#?\w+;|_x\w{4}_", "", text.decode(errors="ignore")))
+            if len(plain) > limits.MAX_CELL_LENGTH:
+                raise InputError(
+                    f"{name}: the cell {quoted(plain)} is longer than the limit of "
+                    f"{limits.MAX_CELL_LENGTH:,} characters. Shorten it."
+                )

@@ -1,0 +1,109 @@
+"""Measuring refuses early what is past a limit, and nothing that the parser would read."""
+
+import io
+import json
+import random
+
+import pytest
+
+from studies.errors import InputError
+from studies.tables import delimited, limits, records
+from studies.tables.measuring import measure_delimited, measure_records, measure_xml
+from tests.studies.tables.test_reading import read, text_of, xlsx
+
+FORMS = {
+    "csv": text_of,
+    "quoted csv": lambda rows: text_of(rows, quoting=1, delimiter=";"),
+    "spaces": lambda rows: text_of(rows, quoting=1, delimiter=" "),
+    "jsonl": lambda rows: "\n" + "\n".join(map(json.dumps, objects(rows))),
+    "xlsx": lambda rows: xlsx(A=rows),
+}
+
+
+def objects(rows):
+    return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+
+
+def table(rows=4, columns=4, length=30):
+    header = ["id", "label", "text", *(f"c{n}" for n in range(columns - 3))]
+    body = [[str(n), "1", 'a "b", {c}: \\', *["x"] * (columns - 3)] for n in range(rows)]
+    body[-1][2] = 'ä"\\' * 10 + "y" * (length - 30)
+    return [header, *body]
+
+
+def unreachable(*arguments, **options):
+    pytest.fail("The table was parsed.")
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("limit", "value", "past", "message"),
+    [
+        ("ROWS", 4, {"rows": 5}, "limit of 4 rows"),
+        ("CELLS", 16, {"columns": 5}, "limit of 16 cells"),
+        ("CELL_LENGTH", 30, {"length": 31}, r"(row 5: a cell|yy?\") is longer than the limit"),
+    ],
+)
+def test_a_table_at_a_limit_is_read_and_one_past_it_is_not_parsed(
+    monkeypatch, form, limit, value, past, message
+):
+    monkeypatch.setattr(limits, f"MAX_{limit}", value)
+    monkeypatch.setattr(limits, "MAX_ROW_LENGTH", 1000 if form == "xlsx" else 200)
+    assert len(read(FORMS[form](table())).rows) == 4
+    for parser in ("delimited._parse", "records._objects", "workbooks._lines"):
+        monkeypatch.setattr(f"studies.tables.{parser}", unreachable)
+    with pytest.raises(InputError, match=message):
+        read(FORMS[form](table(**past)))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_thousand_columns_are_read_and_one_more_is_not(form):
+    assert len(read(FORMS[form](table(columns=1000))).header) == 1000
+    with pytest.raises(InputError, match=r"row [12]: more than the limit of 1,000 columns"):
+        read(FORMS[form](table(columns=1001)))
+
+
+def test_a_row_of_a_json_list_is_named_by_its_place():
+    with pytest.raises(InputError, match="row 4: a cell is longer"):
+        read(json.dumps(objects(table(length=20_001))))
+
+
+@pytest.mark.parametrize("start", ["id,label,text\n", '{"id": ['])
+def test_an_endless_row_is_refused(start):
+    with pytest.raises(InputError, match="the row is longer than the limit of 2,000,000"):
+        read(start + "1," * 1_000_001)
+
+
+def test_the_runs_of_a_formatted_text_are_no_rows_or_cells(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 0)
+    cell = b'<c r="A1"><is><r><rPr><color/><i/></rPr><t>a</t></r></is></c>'
+    measure_xml(io.BytesIO(b"<row>" + cell * 3 + b"</row>"), "a")
+    with pytest.raises(InputError, match="0 rows"):
+        measure_xml(io.BytesIO((b"<row>" + cell + b"</row>") * 2), "a")
+
+
+@pytest.mark.parametrize("separator", ",\t ")
+def test_no_jumble_of_marks_is_measured_larger_than_it_is_parsed(monkeypatch, separator):
+    rng, compared = random.Random(0), 0
+    pieces = ["a", "a", "é", '"', '"a"', '"a\nb"', separator, separator, " ", "\n", "\r\n"]
+    for _ in range(3000):
+        text = "".join(rng.choices(pieces, k=12))
+        try:
+            lines = [cells for _, cells in delimited._lines(text, "a", separator, strict=True)]
+        except delimited._BadQuotes:
+            continue
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, "MAX_ROWS", len(lines) - 1)
+            patch.setattr(limits, "MAX_COLUMNS", max(map(len, lines), default=0))
+            patch.setattr(limits, "MAX_CELL_LENGTH", max(map(len, sum(lines, [""]))))
+            measure_delimited(text, "a", separator)
+        compared += 1
+    assert compared > 500
+
+
+def test_a_comment_among_json_lines_is_not_measured(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 1)
+    text = '{"id": 1}\n// {"id": 2}\n'
+    assert len(records.read_records(text, "a", "UTF-8", None).lines) == 2
+    with pytest.raises(InputError, match="1 rows"):
+        measure_records(text.replace("//", ""), 0, "a")
