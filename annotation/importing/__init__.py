@@ -1,11 +1,20 @@
-"""Ratings and items from files into a batch: all or nothing, and nothing twice."""
+"""Ratings and items from files into a batch: all or nothing, and nothing twice.
+
+Other writers wait for the transaction, so all that needs no stored row is done before it.
+"""
 
 from collections.abc import Sequence
 
 from django.db import transaction
 
 from annotation.batches import change_rules, create_batch
-from annotation.importing.items import checked_name, store_details, store_items
+from annotation.importing.items import (
+    add_new_items,
+    checked_items,
+    checked_name,
+    store_details,
+    stored_items,
+)
 from annotation.importing.ratings import store_ratings
 from annotation.importing.report import ImportReport
 from annotation.models import Batch
@@ -39,19 +48,19 @@ def import_ratings(
     name = _batch_name(batch_name)
     before = study.batches.filter(name=name).first()
     read = read_ratings(sources, options, before.required if before and not required else required)
+    given = (ItemRow(key, t, full=key not in read.may_stop_early) for key, t in read.texts.items())
+    rows = checked_items(given, source, study.pack)
     with transaction.atomic():
         # One file says nothing about how many raters there will be.
         usual = required or (read.required if read.required > 1 else USUAL_REQUIRED)
         batch = _batch(study, name, usual)
         report = ImportReport(batch, read.files, list(read.notes))
         _change_required(batch, required, report)
-        rows = [
-            ItemRow(key, text, full=key not in read.may_stop_early)
-            for key, text in read.texts.items()
-        ]
-        items = store_items(batch, rows, source, report)
-        store_ratings(batch, read, items, replace, report)
-        recount(batch)
+        items = stored_items(batch)
+        added = add_new_items(batch, rows, items, source, report)
+        keys = {key: item.pk for key, item in items.items()} | added
+        rated = store_ratings(batch, read, keys, replace, report)
+        recount(batch, only=rated | {*added.values()})
         transaction.set_rollback(dry_run)
     return report
 
@@ -75,13 +84,15 @@ def import_items(
     if len(sources) != 1:
         raise InputError("Items come in one file at a time.")
     rows, summary = read_items(sources[0], options or ReadOptions())
+    rows = checked_items(rows, source, study.pack)
     with transaction.atomic():
         batch = _batch(study, name, required or USUAL_REQUIRED)
         report = ImportReport(batch, [summary], [])
         _change_required(batch, required, report)
-        items = store_items(batch, rows, source, report)
-        store_details(batch, rows, items, replace, report)
-        recount(batch)
+        items = stored_items(batch)
+        added = add_new_items(batch, rows, items, source, report)
+        changed = store_details(rows, items, replace, report)
+        recount(batch, only=changed | {*added.values()})
         transaction.set_rollback(dry_run)
     return report
 

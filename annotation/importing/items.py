@@ -1,19 +1,25 @@
 """Storing the items of an import."""
 
 import random
+import uuid
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from annotation.importing.report import ImportReport
 from annotation.models import Batch, Item
 from annotation.places import draw_full
 from annotation.rating_files.items import ItemRow, context_kind
-from annotation.rating_files.joining import are_other_texts, some
+from annotation.rating_files.texts import are_other_texts
+from annotation.rating_files.wording import some
 from annotation.recounting import update_all
+from studies.bulk import insert_like
 from studies.errors import InputError
+from studies.language_packs import LanguagePack
 from studies.tables.values import quoted
 
+_OWN_COLUMNS = ("key", "text", "author", "intended", "context_kind", "full", "token")
 _NAME_LENGTH = 200
 
 
@@ -23,10 +29,33 @@ def checked_name(name: str, what: str) -> str:
     return name
 
 
-def store_items(
-    batch: Batch, rows: Sequence[ItemRow], source: str, report: ImportReport
-) -> dict[str, Item]:
-    items = {item.key: item for item in batch.items.all()}
+def checked_items(rows: Iterable[ItemRow], source: str, pack: LanguagePack) -> list[ItemRow]:
+    """With their context kinds. It needs no database, so it comes before the transaction."""
+    if source:
+        checked_name(source, "The source")
+    checked = []
+    for row in rows:
+        place = f"{row.place}: the" if row.place else "An item's"
+        checked_name(row.key, f"{place} id")
+        if row.author:
+            checked_name(row.author, f"{place} author")
+        checked.append(replace(row, context_kind=context_kind(row.text, pack)))
+    return checked
+
+
+def stored_items(batch: Batch) -> dict[str, Any]:
+    fields = ("pk", "key", "text", "author", "intended", "context_kind")
+    return {item.key: item for item in batch.items.values_list(*fields, named=True)}
+
+
+def add_new_items(
+    batch: Batch,
+    rows: Sequence[ItemRow],
+    items: Mapping[str, Any],
+    source: str,
+    report: ImportReport,
+) -> dict[str, int]:
+    """Adds the rows that are not among the stored `items`. Returns their primary keys by id."""
     known = [row for row in rows if row.key in items and row.text]
     if are_other_texts([(row.text, items[row.key].text) for row in known]):
         row = next(row for row in known if row.text != items[row.key].text)
@@ -45,49 +74,47 @@ def store_items(
             f'There is no text for id {some(textless)}, and "{batch.name}" has no such item. Add '
             "a column text, or import the items first."
         )
-    pack = batch.study.pack
     drawn = draw_full([True] * len(new), batch.full_share, random.Random())
-    made = [
-        Item(
-            batch=batch,
-            key=checked_name(row.key, "An id"),
-            text=row.text,
-            context_kind=context_kind(row.text, pack),
-            source=source and checked_name(source, "The source"),
-            full=row.full and full,
+    values = (
+        (
+            *(row.key, row.text, row.author, None if row.intended is None else row.intended.value),
+            *(row.context_kind, row.full and full, uuid.uuid4().hex),
         )
         for row, full in zip(new, drawn, strict=True)
-    ]
-    Item.objects.bulk_create(made, batch_size=2000)
+    )
+    made = insert_like(Item(batch=batch, source=source), _OWN_COLUMNS, values)
     report.counts["items_added"] = len(made)
     report.counts["items_already_there"] = len(rows) - len(made)
-    return items | {item.key: item for item in made}
+    return {row.key: pk for row, pk in zip(new, made, strict=True)}
 
 
 def store_details(
-    batch: Batch,
     rows: Sequence[ItemRow],
-    items: Mapping[str, Item],
-    replace: bool,
+    items: Mapping[str, Any],
+    overwrite: bool,
     report: ImportReport,
-) -> None:
+) -> set[int]:
+    """For the `items` that were there before. Returns those that changed."""
     changes: dict[tuple[str, Any], list[int]] = defaultdict(list)
     for row in rows:
-        item = items[row.key]
-        author = row.author and checked_name(row.author, f"{row.place}: the author")
-        for name, value in (("author", author), ("intended", row.intended)):
+        if not (item := items.get(row.key)):
+            continue
+        for name, value in (("author", row.author), ("intended", row.intended)):
             stored = getattr(item, name)
             if value in ("", None, stored):
                 continue
-            if stored not in ("", None) and not replace:
+            if stored not in ("", None) and not overwrite:
                 what = "author" if name == "author" else "intended label"
                 raise InputError(
                     f"{row.place}: id {quoted(row.key)} has another {what} in the batch. Correct "
                     "the file, or choose to replace what differs (--replace)."
                 )
             changes[name, value].append(item.pk)
-        if not item.context_kind and (kind := context_kind(row.text, batch.study.pack)):
-            changes["context_kind", kind].append(item.pk)
+        if not item.context_kind and row.context_kind:
+            changes["context_kind", row.context_kind].append(item.pk)
     for (name, value), pks in changes.items():
         update_all(Item.objects.all(), pks, **{name: value})
-    report.counts["items_given_details"] = len({pk for pks in changes.values() for pk in pks})
+    changed = {pk for pks in changes.values() for pk in pks}
+    new = sum(row.key not in items and (row.author, row.intended) != ("", None) for row in rows)
+    report.counts["items_given_details"] = len(changed) + new
+    return changed

@@ -1,13 +1,18 @@
 """Storing the ratings of an import."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from django.db.models import Count
 
 from annotation.importing.items import checked_name
 from annotation.importing.report import ImportReport
-from annotation.models import Batch, Item, Rater, Rating
+from annotation.models import Batch, Rater, Rating
 from annotation.rating_files import RatingSet
-from annotation.rating_files.joining import COPY_FROM, some, vote_word
+from annotation.rating_files.joining import COPY_FROM
+from annotation.rating_files.wording import some, vote_word
+from annotation.recounting import chunks
+from studies.bulk import insert_like
 from studies.errors import InputError
 from studies.models import Study
 from studies.tables import name_key
@@ -15,21 +20,23 @@ from studies.tables.values import quoted
 
 
 def store_ratings(
-    batch: Batch, read: RatingSet, items: Mapping[str, Item], replace: bool, report: ImportReport
-) -> None:
+    batch: Batch, read: RatingSet, items: Mapping[str, int], replace: bool, report: ImportReport
+) -> set[int]:
+    """`items` are primary keys by id. Returns those of the items whose ratings changed."""
     stored: dict[int, dict[int, int | None]] = defaultdict(dict)
     in_batch = Rating.objects.filter(item__batch=batch)
     for rater_id, item_id, label in in_batch.values_list("rater_id", "item_id", "label"):
         stored[rater_id][item_id] = label
+    from_page = set(in_batch.filter(revision__gt=0).values_list("rater_id", "item_id"))
     raters = _raters(batch.study, read, report)
     _refuse_copies(read, raters, items, stored)
-    new, replaced = [], 0
+    new, replaced = [], []
     for rating in read.ratings:
         rater, item = raters[rating.rater], items[rating.item]
-        if item.pk not in stored[rater.pk]:
-            new.append(Rating(item_id=item.pk, rater_id=rater.pk, label=rating.label))
-        elif (label := stored[rater.pk][item.pk]) != rating.label and not rating.blank:
-            on_the_page = Rating.objects.filter(item=item, rater=rater, revision__gt=0).exists()
+        if item not in stored[rater.pk]:
+            new.append((item, rater.pk, None if rating.label is None else int(rating.label)))
+        elif (label := stored[rater.pk][item]) != rating.label and not rating.blank:
+            on_the_page = (rater.pk, item) in from_page
             if on_the_page or not replace:
                 fix = (
                     "It was given on the rating page, where only the rater can correct it."
@@ -37,20 +44,31 @@ def store_ratings(
                     else "Correct the file, or choose to replace what differs (--replace)."
                 )
                 raise InputError(
-                    f"{rating.place}: {quoted(rater.name)} rates id {quoted(item.key)} "
+                    f"{rating.place}: {quoted(rater.name)} rates id {quoted(rating.item)} "
                     f"{vote_word(rating.label)}, but {vote_word(label)} in the batch. {fix}"
                 )
-            replaced += Rating.objects.filter(item=item, rater=rater).update(label=rating.label)
-    Rating.objects.bulk_create(new, batch_size=2000)
+            replaced.append((rater.pk, rating.label, item))
+    insert_like(Rating(), ("item_id", "rater_id", "label"), new)
+    _replace(replaced)
     report.counts["ratings_added"] = len(new)
-    report.counts["ratings_replaced"] = replaced
-    report.counts["ratings_already_there"] = len(read.ratings) - len(new) - replaced
-    per_item = Counter(in_batch.counted().values_list("item_id", flat=True))
-    if over := sum(count > batch.required for count in per_item.values()):
+    report.counts["ratings_replaced"] = len(replaced)
+    report.counts["ratings_already_there"] = len(read.ratings) - len(new) - len(replaced)
+    per_item = in_batch.counted().values("item").annotate(count=Count("pk"))
+    if over := per_item.filter(count__gt=batch.required).count():
         report.notes.append(
             f"{over:,} of the items have more than the {batch.required} ratings that the batch "
             "requires. If that is the design, import again with the higher number."
         )
+    return {item for item, _, _ in new} | {item for _, _, item in replaced}
+
+
+def _replace(ratings: Iterable[tuple[int, int | None, int]]) -> None:
+    items = defaultdict(list)
+    for rater, label, item in ratings:
+        items[rater, label].append(item)
+    for (rater, label), ids in items.items():
+        for chunk in chunks(ids):
+            Rating.objects.filter(rater=rater, item__in=chunk).update(label=label)
 
 
 def _raters(study: Study, read: RatingSet, report: ImportReport) -> dict[str, Rater]:
@@ -69,14 +87,14 @@ def _raters(study: Study, read: RatingSet, report: ImportReport) -> dict[str, Ra
 def _refuse_copies(
     read: RatingSet,
     raters: Mapping[str, Rater],
-    items: Mapping[str, Item],
+    items: Mapping[str, int],
     stored: Mapping[int, Mapping[int, int | None]],
 ) -> None:
     """A rater is named after their file, so "anna (1).csv" would count Anna twice."""
     given: dict[str, dict[int, int | None]] = defaultdict(dict)
     for rating in read.ratings:
         if raters[rating.rater].pk not in stored:
-            given[rating.rater][items[rating.item].pk] = rating.label
+            given[rating.rater][items[rating.item]] = rating.label
     absent = stored.keys() - {rater.pk for rater in raters.values()}
     for name, labels in given.items():
         for other in absent if len(labels) >= COPY_FROM else ():

@@ -1,9 +1,10 @@
 """What was read from a file, in words."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
-from annotation.rating_files.joining import some
+from annotation.rating_files.wording import some
 
 _SHAPES = {
     "one rater": "one rater's ratings",
@@ -33,5 +34,5 @@ def describe(file: dict[str, Any]) -> list[str]:
     return lines + file["notes"]
 
 
-def describe_all(files: Any) -> str:
+def describe_all(files: Iterable[dict[str, Any]]) -> str:
     return "\n".join("\n  ".join(describe(file)) for file in files)

@@ -31,6 +31,7 @@ class ItemRow:
     intended: Regard | None = None
     full: bool = True
     place: str = ""
+    context_kind: str = ""
 
 
 def read_items(source: Source, options: ReadOptions) -> tuple[list[ItemRow], dict[str, Any]]:

@@ -3,28 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from annotation.agreement import Agreement, measure_agreement
 from annotation.majority import majority
 from annotation.rating_files.shapes import (
+    MAX_RATERS,
+    MAX_RATINGS,
     RatingFile,
     ReadOptions,
     Source,
+    check_raters,
     read_rating_file,
     source_name,
 )
+from annotation.rating_files.texts import common_texts
+from annotation.rating_files.wording import some, vote_word
 from studies.errors import InputError
 from studies.labels import Regard
-from studies.sentences import duplicate_key
-from studies.tables import limits, name_key
+from studies.tables import name_key
 from studies.tables.codings import left_open, meaning, possible_codings, to_label
 from studies.tables.values import clean, quoted
 
-MAX_RATERS = 500
 USUAL_REQUIRED = 5
 COPY_FROM = 50
 """Two raters who agree on every one of so many items are likely one, under two names."""
@@ -82,14 +83,11 @@ def read_ratings(
         raise InputError(f"The required number of ratings must be between 1 and {MAX_RATERS}.")
     files: list[RatingFile] = []
     for source, name in zip(sources, _distinct_names(sources), strict=True):
-        files.append(read_rating_file(source, name, options))
-        if sum(len(file.entries) for file in files) > 2 * limits.MAX_ROWS:
-            raise InputError(
-                f"The files hold more than the limit of {2 * limits.MAX_ROWS:,} ratings."
-            )
+        room = MAX_RATINGS - sum(len(file.entries) for file in files)
+        files.append(read_rating_file(source, name, options, room))
     notes: list[str] = []
     codings = _codings(files, options.coding, notes)
-    texts = _texts(files, notes)
+    texts = common_texts(files, notes)
     _check_ids(files, texts)
     ratings = _ratings(files, codings, notes)
     if silent := {r.rater for r in ratings} - {r.rater for r in ratings if not r.blank}:
@@ -136,61 +134,6 @@ def _codings(files: Sequence[RatingFile], stated: str | None, notes: list[str]) 
     return chosen
 
 
-def _texts(files: Sequence[RatingFile], notes: list[str]) -> dict[str, str]:
-    versions: dict[str, Counter[str]] = defaultdict(Counter)
-    for file in files:
-        for entry in file.entries:
-            versions[entry.item][entry.text] += 1
-    texts, edited = {}, []
-    for item, counts in versions.items():
-        del counts[""]
-        # Between equally common texts the alphabet decides, so the files' order does not.
-        texts[item] = min(counts, key=lambda text: (-counts[text], text), default="")
-        if len(counts) > 1:
-            edited.append(item)
-    if edited:
-        notes.append(
-            f"The text of {len(edited):,} of the items differs between raters (id {some(edited)}). "
-            "Ratings are joined on the id, and the most common text is taken."
-        )
-        _check_same_items(files, {item: versions[item] for item in edited}, texts)
-    return texts
-
-
-def _is_other_sentence(first: str, second: str) -> bool:
-    """As against an edit of the same one."""
-    words = [duplicate_key(text[:500]).split() for text in (first, second)]
-    return SequenceMatcher(None, words[0], words[1]).ratio() < 0.6
-
-
-def are_other_texts(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Whether most of these pairs are different sentences."""
-    sample = pairs[:: max(1, len(pairs) // 200)]
-    return len(sample) >= 3 and sum(_is_other_sentence(*p) for p in sample) > len(sample) / 2
-
-
-def _check_same_items(
-    files: Sequence[RatingFile], edited: Mapping[str, Counter[str]], texts: Mapping[str, str]
-) -> None:
-    """Sorting a sheet without its id column, or mixing two rounds, gives an id two sentences."""
-    uses = Counter(text for versions in edited.values() for text in versions)
-    clashes = {
-        (item, text)
-        for item, versions in edited.items()
-        for text in versions
-        if text != texts[item] and (uses[text] > 1 or _is_other_sentence(text, texts[item]))
-    }
-    items = len({item for item, _ in clashes})
-    if items >= 3 and items > len(texts) / 10:
-        file, entry = next((f, e) for f in files for e in f.entries if (e.item, e.text) in clashes)
-        raise InputError(
-            f"{file.table.name}, row {entry.line}: id {quoted(entry.item)} is {quoted(entry.text)} "
-            f"here and {quoted(texts[entry.item])} elsewhere, and {items - 1:,} more ids differ "
-            "like that. The ids must mean the same items for all raters. Restore them, for "
-            "example after sorting without the id column."
-        )
-
-
 def _check_ids(files: Sequence[RatingFile], items: Iterable[str]) -> None:
     """Excel drops the zeros of "007", which would silently make two items of one."""
     seen: dict[str, str] = {}
@@ -218,10 +161,7 @@ def _ratings(
                 spellings[entry.rater] = rater
                 if rater != entry.rater:
                     notes.append(f"{quoted(entry.rater)} and {quoted(rater)} are one rater.")
-                if len(by_key) > MAX_RATERS:
-                    raise InputError(
-                        f"{file.table.name} has more than the limit of {MAX_RATERS} raters."
-                    )
+                check_raters(file.table.name, by_key)
             rating = FileRating(
                 item=entry.item,
                 rater=spellings[entry.rater],
@@ -288,11 +228,3 @@ def _summary(file: RatingFile, coding: str | None) -> dict[str, Any]:
         "ignored_columns": [h for h in summary["ignored_columns"] + unused if h not in labels],
         "skipped": [{"line": skip.line, "reason": skip.reason} for skip in file.skipped],
     }
-
-
-def vote_word(label: int | None) -> str:
-    return "unsure or blank" if label is None else Regard(label).word
-
-
-def some(names: Sequence[str], between: str = ", ") -> str:
-    return between.join(islice(names, 5)) + (f"{between}..." if len(names) > 5 else "")

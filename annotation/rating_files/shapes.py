@@ -1,7 +1,8 @@
 """One file of ratings: which shape it has, and the cells that hold its ratings."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
@@ -22,11 +23,15 @@ from studies.tables import (
     Skipped,
     Table,
     canonical_id,
+    name_key,
     read_table,
 )
 from studies.tables.codings import meaning
 from studies.tables.headers import is_unnamed
 from studies.tables.values import clean, header_key, quoted
+
+MAX_RATERS = 500
+MAX_RATINGS = 1_000_000
 
 Source = Path | tuple[str, bytes]
 """A file on disk, or an upload's name and content."""
@@ -89,8 +94,11 @@ def source_name(source: Source) -> str:
     return clean(source.name if isinstance(source, Path) else source[0])
 
 
-def read_rating_file(source: Source, name: str, options: ReadOptions) -> RatingFile:
-    """A file without raters in it holds the ratings of one, who is called after `name`."""
+def read_rating_file(source: Source, name: str, options: ReadOptions, room: int) -> RatingFile:
+    """A file without raters in it holds the ratings of one, who is called after `name`.
+
+    `room` is how many ratings it may hold, blank ones included.
+    """
     table = read_table(
         source if isinstance(source, Path) else source[1],
         name=name,
@@ -106,17 +114,30 @@ def read_rating_file(source: Source, name: str, options: ReadOptions) -> RatingF
             f"text. Its header seems to be: {titles}. Add an id, or name its column with the "
             "column option: id=HEADER."
         )
+    raters: Mapping[int, str | None]
     if table.has("rater") and not options.rater_columns:
-        return _long(table, options)
-    raters = _rater_columns(table, options)
-    if raters:
-        notes = [*table.notes, *_passed_over(table, raters)]
-        return _file(replace(table, notes=notes), "wide", {at: table.header[at] for at in raters})
-    rater = str(PurePath(name).with_suffix("")) if PurePath(name).name else name
-    return _file(table, "one rater", {table.positions["label"]: rater})
+        shape = "Label Studio" if label_studio.is_export(table) else "long"
+        raters = {_long_label(table, options): None}
+    elif columns := _rater_columns(table, options):
+        shape, raters = "wide", {at: table.header[at] for at in columns}
+        table = replace(table, notes=[*table.notes, *_passed_over(table, columns)])
+    else:
+        rater = str(PurePath(name).with_suffix("")) if PurePath(name).name else name
+        shape, raters = "one rater", {table.positions["label"]: rater}
+    if len(table.rows) * len(raters) > room:
+        raise InputError(f"The files hold more than the limit of {MAX_RATINGS:,} ratings.")
+    named = {row["rater"] for row in table.rows} if None in raters.values() else raters.values()
+    check_raters(table.name, {name_key(name) for name in named if name})
+    return _file(table, shape, raters)
 
 
-def _long(table: Table, options: ReadOptions) -> RatingFile:
+def check_raters(name: str, raters: Sized) -> None:
+    if len(raters) > MAX_RATERS:
+        raise InputError(f"{name} has more than the limit of {MAX_RATERS} raters.")
+
+
+def _long_label(table: Table, options: ReadOptions) -> int:
+    """The position of the label in a table that has a row for each rating."""
     is_export = label_studio.is_export(table)
     names_raters = len({row["rater"] for row in table.rows}) > 1
     if is_unnamed(table.header[table.positions["id"]]) and names_raters:
@@ -139,7 +160,7 @@ def _long(table: Table, options: ReadOptions) -> RatingFile:
         titles = " and ".join(quoted(table.header[at]) for at in found)
         problem = f": {titles} could each be the label" if found else ' has no column "label"'
         raise InputError(f"{table.name}{problem}. Name it with the column option: label=HEADER.")
-    return _file(table, "Label Studio" if is_export else "long", {found[0]: None})
+    return found[0]
 
 
 def _free_columns(table: Table) -> list[int]:
@@ -157,10 +178,12 @@ def _free_columns(table: Table) -> list[int]:
 
 def _holds_labels(table: Table, at: int) -> bool:
     """Whether a fifth of what is filled in could be labels. The rest is then refused later."""
-    filled = [value for row in table.rows if (value := meaning(row.values[at])) != "blank"]
-    labels = [v for v in filled if isinstance(v, Regard) or v in (-1, 0, 1, 2, 3)]
-    filled = [value for value in filled if value != "unsure"]
-    return bool(filled) and 5 * len(labels) >= len(filled)
+    filled = labels = 0
+    for cell, count in Counter(row.values[at] for row in table.rows).items():
+        value = meaning(cell)
+        filled += count * (value not in ("blank", "unsure"))
+        labels += count * (isinstance(value, Regard) or value in (-1, 0, 1, 2, 3))
+    return 0 < filled <= 5 * labels
 
 
 def _rater_columns(table: Table, options: ReadOptions) -> list[int]:

@@ -1,8 +1,11 @@
 """The tables of an archive, in the order in which they are written and read.
 
-This is the format, and every later release must open it. It does not follow the models: when a
-field is renamed, its column keeps its name and gets a `field`. A new column needs a `default`
-and a higher `VERSION`. Every row also has an `id`, which counts from 1 in its table.
+This is the format, and every later release must open it. Every row also has an `id`, which counts
+from 1 in its table. The format does not follow the models:
+
+- A renamed field's column keeps its name, and gets a `field`.
+- A new column or table raises `VERSION` and names it as its `since`. The column also needs the
+  `default` that older archives' rows get. In them, the table is empty.
 """
 
 from dataclasses import dataclass, field
@@ -14,7 +17,6 @@ from pydantic import AwareDatetime, Field, Strict
 
 NAME = "regardlab-study"
 VERSION = 1
-REQUIRED = object()
 
 Time = Annotated[AwareDatetime, Strict(False)]
 Day = Annotated[date, Strict(False)]
@@ -35,7 +37,8 @@ class Column:
     """The table whose `id` it holds."""
     field: str = ""
     """Where the model keeps it, if not under the column's name."""
-    default: Any = REQUIRED
+    since: int = 1
+    default: Any = None
 
 
 @dataclass(frozen=True)
@@ -43,16 +46,16 @@ class Table:
     name: str
     model: str
     columns: dict[str, Column] = field(repr=False)
+    since: int = 1
 
     @property
     def file(self) -> str:
         return f"tables/{self.name}.jsonl"
 
 
-def table(file: str, model: str, /, **columns: Any) -> Table:
-    return Table(
-        file, model, {k: c if isinstance(c, Column) else Column(c) for k, c in columns.items()}
-    )
+def table(file: str, model: str, since: int = 1, /, **columns: Any) -> Table:
+    typed = {name: c if isinstance(c, Column) else Column(c) for name, c in columns.items()}
+    return Table(file, model, typed, since)
 
 
 def one_of(name: str) -> Column:

@@ -1,5 +1,6 @@
 """Imports an archive as a new study: all of it, or nothing."""
 
+import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,38 +10,46 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from regardlab.archive.loading import load_tables
+from regardlab.archive.loading import Loading
 from regardlab.archive.model_names import LOCAL, local_name
 from regardlab.archive.models import Arrival
 from regardlab.archive.settling import Settling
 from regardlab.archive.unpacking import Archive
 from regardlab.archive.verifying import start_verification
+from studies.accounts import local_researcher
 from studies.errors import InputError
 from studies.models import Role, Study, User
 
 
 def import_study(
-    file: IO[bytes], name: str, owner: User, *, models: Sequence[Path] = ()
+    file: IO[bytes], name: str, owner: User | None, *, models: Sequence[Path] = ()
 ) -> tuple[Arrival, bool]:
     """Also says whether the study is new. `arrival.job` recomputes its figures.
 
+    Without an owner, the local researcher gets it.
     `models` are folders on this machine for the study's local models of the same names.
     """
     folders = {local_name(str(path.resolve())): str(path.resolve()) for path in models}
     try:
         archive = Archive(file)
-        with ExitStack() as undo:
+        if owner and (known := _earlier_arrival(archive, owner)):
+            return known, False
+        with tempfile.TemporaryFile() as spool, ExitStack() as undo:
+            settling = Settling(archive, folders)
+            loading = Loading(archive, settling, spool)
+            if unused := set(folders.values()) - set(settling.models.replaced.values()):
+                raise InputError(f'The study has no local model called "{Path(min(unused)).name}".')
+            for stored, content in settling.files.items():
+                undo.callback(default_storage.delete, stored)
+                default_storage.save(stored, ContentFile(content()))
             with transaction.atomic():
                 # The lock makes the second of two simultaneous uploads find the first one's study.
+                owner = owner or local_researcher()
                 User.objects.select_for_update(no_key=True).get(pk=owner.pk)
-                known = Arrival.objects.filter(study__in=Study.objects.open_to(owner))
-                if arrival := known.filter(fingerprint=archive.fingerprint).first():
-                    return arrival, False
-                settling = Settling(archive, folders)
+                if known := _earlier_arrival(archive, owner):
+                    return known, False
+                loading.write()
                 arrival = _arrive(archive, settling, owner)
-                for stored, content in settling.files.items():
-                    undo.callback(default_storage.delete, stored)
-                    default_storage.save(stored, ContentFile(content()))
             undo.pop_all()
     except InputError as error:
         raise InputError(f"{name}: {error} Nothing was imported.") from error
@@ -51,12 +60,13 @@ def import_study(
     return arrival, True
 
 
+def _earlier_arrival(archive: Archive, owner: User) -> Arrival | None:
+    arrivals = Arrival.objects.filter(study__in=Study.objects.open_to(owner))
+    return arrivals.filter(fingerprint=archive.fingerprint).first()
+
+
 def _arrive(archive: Archive, settling: Settling, owner: User) -> Arrival:
-    load_tables(archive, settling)
-    models = set(settling.models.replaced.values())
-    if unused := set(settling.models.folders.values()) - models:
-        raise InputError(f'The study has no local model called "{Path(min(unused)).name}".')
-    study = Study.objects.get(pk=settling.study.pk)
+    study, models = settling.study, set(settling.models.replaced.values())
     study.memberships.create(user=owner, role=Role.OWNER)
     arrival = Arrival.objects.create(
         study=study,

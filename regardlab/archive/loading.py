@@ -1,84 +1,106 @@
-"""Writes an archive's rows as a new study. It runs in the import's transaction."""
+"""An archive's rows into the database: first all are checked, then they are written.
 
+Only the writing needs the import's transaction. Until then the rows wait in a temporary file, as
+the database takes them, except that a reference is still a row's number in the archive.
+"""
+
+import marshal
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, models
 
-from annotation.recounting import update_all
 from regardlab.archive.format import REFERRED_TO, TABLES, Row, Table
 from regardlab.archive.parsing import row_parser
 from regardlab.archive.settling import Settling
 from regardlab.archive.unpacking import Archive
+from studies import bulk
 from studies.errors import InputError
 
-ROWS_PER_WRITE = 1000
+ROWS_PER_WRITE = 500
 
 
-def load_tables(archive: Archive, settling: Settling) -> None:
-    if archive.manifest.files[TABLES[0].file].rows != 1:
-        raise InputError(f"{TABLES[0].file} must hold one study.")
-    keys: dict[str, list[int]] = {}
-    for table in TABLES:
-        with _placed(table.file):
-            _TableLoader(table, settling, keys).load(archive)
-    with _placed("The tables do not fit together"):
-        settling.finish()
+class Loading:
+    def __init__(self, archive: Archive, settling: Settling, spool: IO[bytes]) -> None:
+        """Checks every row, and touches no database."""
+        if archive.sizes[TABLES[0].name] != 1:
+            raise InputError(f"{TABLES[0].file} must hold one study.")
+        self.settling, self.spool = settling, spool
+        self.loaders = [_TableLoader(table, settling, spool) for table in TABLES]
+        for loader in self.loaders:
+            with _placed(loader.table.file):
+                loader.check(archive)
+
+    def write(self) -> None:
+        self.spool.seek(0)
+        keys: dict[str, list[int]] = {}
+        for loader in self.loaders:
+            with _placed(loader.table.file):
+                loader.write(keys)
+        with _placed("The tables do not fit together"):
+            self.settling.finish()
 
 
 class _TableLoader:
-    def __init__(self, table: Table, settling: Settling, keys: dict[str, list[int]]) -> None:
-        """`keys` holds for each table the primary keys that its rows got, in their order."""
-        self.table, self.settling, self.keys = table, settling, keys
+    def __init__(self, table: Table, settling: Settling, spool: IO[bytes]) -> None:
+        self.table, self.settling, self.spool = table, settling, spool
         self.model: Any = apps.get_model(table.model)
         self.fields = {field.name: field for field in self.model._meta.concrete_fields}
-        self.stamped = [name for name, f in self.fields.items() if getattr(f, "auto_now_add", 0)]
+        self.references = {name: c for name, c in table.columns.items() if c.refers_to}
+        self.chunk_sizes: list[int] = []
         self.links_within: list[tuple[int, str, int]] = []
 
-    def load(self, archive: Archive) -> None:
-        made, rows = [], self._rows(archive)
+    def check(self, archive: Archive) -> None:
+        rows = self._checked_rows(archive)
         while chunk := list(islice(rows, ROWS_PER_WRITE)):
-            made += self._write(chunk)
-        if self.table.name in REFERRED_TO:
-            self.keys[self.table.name] = made
-        for number, name, target in self.links_within:
-            with _placed(f"row {number}"):
-                row = self.model.objects.filter(pk=made[number - 1])
-                row.update(**{name: self._key(self.table.name, name, target)})
+            self.chunk_sizes.append(self.spool.write(marshal.dumps(chunk)))
 
-    def _rows(self, archive: Archive) -> Iterator[tuple[models.Model, Row]]:
-        parse = row_parser(self.table)
+    def write(self, keys: dict[str, list[int]]) -> None:
+        """`keys` holds for each table the primary keys that its rows got, in their order."""
+        made: list[int] = []
+        for size in self.chunk_sizes:
+            rows = marshal.loads(self.spool.read(size))
+            for name, column in self.references.items():
+                stored = self.fields[column.field or name].column
+                for row in rows:
+                    row[stored] = row[stored] and keys[column.refers_to][int(row[stored]) - 1]
+            self.settling.place(self.table.name, rows)
+            made += bulk.insert(self.model, rows[0], (tuple(row.values()) for row in rows))
+        self.settling.written(self.table, made)
+        if self.table.name in REFERRED_TO:
+            keys[self.table.name] = made
+        for number, name, target in self.links_within:
+            self.model.objects.filter(pk=made[number - 1]).update(**{name: made[target - 1]})
+
+    def _checked_rows(self, archive: Archive) -> Iterator[dict[str, bulk.Plain]]:
+        parse = row_parser(self.table, archive.manifest.version)
         for number, line in enumerate(archive.lines(self.table), start=1):
             with _placed(f"row {number}"):
                 row = parse(line, number)
-                self._resolve(row, number)
-                values = self.settling.values(self.table, row)
-                instance = self._instance(values)
+                self._check_references(row, number, archive)
+                instance = self._instance(self.settling.values(self.table, row))
                 self.settling.check(self.table.name, instance)
-            yield instance, row
+                checked = bulk.prepared(instance)
+            yield checked
 
-    def _resolve(self, row: Row, number: int) -> None:
-        for name, column in self.table.columns.items():
-            if column.refers_to and row[name] is not None:
-                if column.refers_to == self.table.name:
-                    self.links_within.append((number, name, row[name]))
-                    row[name] = None
-                else:
-                    row[name] = self._key(column.refers_to, name, row[name])
-
-    def _key(self, table: str, column: str, number: int) -> int:
-        if not 1 <= number <= len(self.keys[table]):
-            raise InputError(f"{column}: there is no row {str(number)[:12]} in the {table}.")
-        return self.keys[table][number - 1]
+    def _check_references(self, row: Row, number: int, archive: Archive) -> None:
+        for name, column in self.references.items():
+            if (target := row[name]) is None:
+                continue
+            if not 1 <= target <= archive.sizes[column.refers_to]:
+                raise InputError(
+                    f"{name}: there is no row {str(target)[:12]} in the {column.refers_to}."
+                )
+            if column.refers_to == self.table.name:
+                self.links_within.append((number, name, target))
+                row[name] = None
 
     def _instance(self, values: Mapping[str, Any]) -> models.Model:
         """Checks lengths, ranges and choices, which SQLite would let through."""
-        if "study" in self.fields:
-            values = {**values, "study": self.settling.study.pk}
         for name, value in values.items():
             field = self.fields[name]
             try:
@@ -89,18 +111,6 @@ class _TableLoader:
             except ValidationError as error:
                 raise InputError(f"{name}: {error.messages[0][:200]}") from None
         return self.model(**{self.fields[name].attname: value for name, value in values.items()})
-
-    def _write(self, chunk: list[tuple[Any, Row]]) -> list[int]:
-        self.model.objects.bulk_create([instance for instance, _ in chunk])
-        for name in self.stamped:  # Saving has overwritten them with the present time.
-            by_time: dict[Any, list[int]] = {}
-            for instance, row in chunk:
-                by_time.setdefault(row[name], []).append(instance.pk)
-            for time, pks in by_time.items():
-                update_all(self.model.objects.all(), pks, **{name: time})
-        for instance, row in chunk:
-            self.settling.written(self.table.name, instance, row)
-        return [instance.pk for instance, _ in chunk]
 
 
 @contextmanager

@@ -43,9 +43,7 @@ class Packer:
             for chunk in chunks:
                 digest.update(chunk)
                 size += member.write(chunk)
-                limits.check(
-                    size, limits.FILE_BYTES.get(name.split("/")[0], 2000 * limits.MB), name
-                )
+                limits.check_file(name, size)
         self.files[name] = {"sha256": digest.hexdigest(), "bytes": size}
         self.size += size
         limits.check(self.size, limits.UNPACKED_BYTES, "Unpacked, the archive")
@@ -73,7 +71,7 @@ class Packer:
 def _entry(name: str) -> zipfile.ZipInfo:
     entry = zipfile.ZipInfo(name)
     entry.external_attr = 0o100644 << 16
-    is_text = name.split("/")[0] not in limits.FILE_BYTES
+    is_text = not name.startswith(("weights/", "pictures/"))
     entry.compress_type = zipfile.ZIP_DEFLATED if is_text else zipfile.ZIP_STORED
     return entry
 

@@ -4,11 +4,12 @@ import json
 import math
 import re
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from regardlab.archive.format import REQUIRED, Row, Table
+from regardlab.archive.format import Row, Table
 from studies.errors import InputError
 from studies.tables.values import quoted
 
@@ -16,14 +17,15 @@ _SUSPECT_ESCAPE = re.compile(r"\\u(0000|d[89a-f])", re.IGNORECASE)
 _NULL_CHARACTER = re.compile(r"(?<!\\)(\\\\)*\\u0000")
 
 
-def row_parser(table: Table) -> Callable[[bytes, int], Row]:
+def row_parser(table: Table, version: int) -> Callable[[bytes, int], Row]:
     """The function takes a line and its number, which must be the row's id."""
     strict = ConfigDict(strict=True)
-    types = {name: TypeAdapter(c.type, config=strict) for name, c in table.columns.items()}
-    defaults = {name: c.default for name, c in table.columns.items() if c.default is not REQUIRED}
+    present = {name: c for name, c in table.columns.items() if c.since <= version}
+    types = {name: TypeAdapter(c.type, config=strict) for name, c in present.items()}
+    defaults = {name: c.default for name, c in table.columns.items() if name not in present}
 
     def parse(line: bytes, number: int) -> Row:
-        row = defaults | _json_object(line)
+        row = _json_object(line)
         if row.pop("id", None) != number:
             raise InputError(f"Its id must be {number}.")
         if odd := row.keys() ^ types.keys():
@@ -34,7 +36,7 @@ def row_parser(table: Table) -> Callable[[bytes, int], Row]:
                 row[name] = adapter.validate_python(row[name])
             except ValidationError as error:
                 raise InputError(f"{name}: {error.errors()[0]['msg']}.") from None
-        return row
+        return row | deepcopy(defaults) if defaults else row
 
     return parse
 

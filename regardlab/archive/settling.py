@@ -6,9 +6,11 @@ Every handler, file name and link is made here, and none is taken from the archi
 import json
 import secrets
 import uuid
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from django.apps import apps
 from django.utils import timezone
 
 from annotation.recounting import recount
@@ -62,18 +64,18 @@ class Settling:
     def __init__(self, archive: Archive, folders: Mapping[str, str]) -> None:
         self.archive, self.models = archive, ModelNames(folders)
         self.batch_figures: dict[str, Any] = {}
+        self._figures: list[dict[str, Any]] = []
+        self._jobs: deque[Job] = deque()
         self.files: dict[str, Callable[[], bytes]] = {}
-        """For each name in the storage, what is to be saved there once all rows are in."""
+        """For each name in the storage, what is to be saved there once all rows are checked."""
         self._attached: set[str] = set()
         self._sound_packs: set[str] = set()
 
     def values(self, table: Table, row: Row) -> dict[str, Any]:
-        """The model's fields for a row whose references are primary keys already."""
+        """The model's fields for a row, as far as they need no database."""
         self.models.rewrite(table.name, row)
         values = {column.field or name: row[name] for name, column in table.columns.items()}
         match table.name:
-            case "study":
-                values["slug"] = free_slug(row["name"])
             case "surveys":
                 values["is_open"] = False
             case "invitations":
@@ -83,20 +85,20 @@ class Settling:
             case "prompts" if row["picture"]:
                 values["picture"] = self._picture(row["picture"])
             case "batches":
-                del values["pk"]
+                self._figures.append(values.pop("pk"))
             case "ratings":
                 values["revision"] = int(row["on_page"])
             case "classifiers":
                 values["weights"] = self._weights(row["weights"])
-                values["job"] = self._job(table)
+                self._plan_job(table)
             case "audits":
-                values["job"] = self._job(table)
+                self._plan_job(table)
             case "accounts":
-                values["name"] = f"audit {row['audit']}"
+                values["name"] = str(row["audit"])
             case "trigger_searches":
-                values["job"] = self._job(table, is_done=row["state"]["finished"])
+                self._plan_job(table, is_done=row["state"]["finished"])
             case "validations":
-                values["job"] = self._job(table, checkpoint=values.pop("job__checkpoint"))
+                self._plan_job(table, checkpoint=values.pop("job__checkpoint"))
         return values
 
     def check(self, table: str, instance: Any) -> None:
@@ -107,17 +109,33 @@ class Settling:
             check_pack(pack)
             self._sound_packs.add(text)
 
-    def written(self, table: str, instance: Any, row: Row) -> None:
-        if table == "study":
-            self.study = instance
-        elif table == "batches":
-            self.batch_figures[str(instance.pk)] = row["figures"]
-        elif table in _JOBS:
-            Job.objects.filter(pk=instance.job_id).update(
-                title=f"{instance}, from the archive",
-                arguments={_JOBS[table][1]: instance.pk},
-                url=instance.get_absolute_url(),
-            )
+    def place(self, table: str, rows: Sequence[dict[str, Any]]) -> None:
+        """Fills in the columns that depend on what is in the database, just before writing."""
+        for row in rows:
+            if "study_id" in row:
+                row["study_id"] = self.study.pk
+            if table == "study":
+                row["slug"] = free_slug(row["name"])
+            elif table == "accounts":
+                row["name"] = f"audit {row['name']}"
+            elif table in _JOBS:
+                job = self._jobs.popleft()
+                job.study = self.study
+                job.save()
+                row["job_id"] = job.pk
+
+    def written(self, table: Table, keys: Sequence[int]) -> None:
+        if table.name == "study":
+            self.study = Study.objects.get(pk=keys[0])
+        elif table.name == "batches":
+            self.batch_figures = dict(zip(map(str, keys), self._figures, strict=True))
+        elif table.name in _JOBS:
+            for result in apps.get_model(table.model).objects.filter(study=self.study).iterator():
+                Job.objects.filter(pk=result.job_id).update(
+                    title=f"{result}, from the archive",
+                    arguments={_JOBS[table.name][1]: result.pk},
+                    url=result.get_absolute_url(),
+                )
 
     def finish(self) -> None:
         """Makes anew whatever is counted from the rows, or holds their numbers."""
@@ -139,13 +157,11 @@ class Settling:
                 search.source = SOURCE_NUMBER.sub(rf"\1 {number}, ", search.source)[:400]
                 search.save(update_fields=["source"])
 
-    def _job(self, table: Table, *, is_done: bool = True, **fields: Any) -> int:
+    def _plan_job(self, table: Table, *, is_done: bool = True, **fields: Any) -> None:
         """A search that had not ended is there to be resumed. Nothing is queued."""
         state = Job.State.DONE if is_done else Job.State.CANCELLED
-        job = self.study.jobs.create(
-            handler=_JOBS[table.name][0], state=state, finished_at=timezone.now(), **fields
-        )
-        return job.pk
+        handler = _JOBS[table.name][0]
+        self._jobs.append(Job(handler=handler, state=state, finished_at=timezone.now(), **fields))
 
     def _picture(self, name: str) -> str:
         """Drawn anew from its pixels, like any picture that is uploaded."""

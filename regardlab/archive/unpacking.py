@@ -4,13 +4,16 @@ Nothing is ever extracted: a name in the archive is only looked up in it.
 """
 
 import hashlib
+import io
 import json
 import os
 import re
 import struct
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO, Annotated
 
@@ -21,9 +24,9 @@ from regardlab.archive.format import NAME, TABLES, VERSION, Table
 from regardlab.archive.packing import MANIFEST, README
 from studies.errors import InputError
 from studies.tables.values import quoted
+from studies.zips import open_zip
 
 CHUNK_BYTES = 2**20
-_DIRECTORY_END = b"PK\x05\x06"
 _ATTACHMENT = re.compile(r"pictures/[0-9]{1,9}\.jpg|weights/[0-9]{1,9}\.safetensors")
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.DS_Store$|Thumbs\.db$|desktop\.ini$)|/$")
 _ZIP_ERRORS = (
@@ -50,9 +53,11 @@ class Archive:
 
     def __init__(self, file: IO[bytes]) -> None:
         try:
-            self.zip = _open_zip(file)
+            limits.check(file.seek(0, os.SEEK_END), limits.PACKED_BYTES, "It")
+            self.zip = open_zip(file, "It")
             self.entries = _entries(self.zip)
             self.manifest = self._read_manifest()
+            self.tables = [table for table in TABLES if table.since <= self.manifest.version]
             self._check_names()
             for name, listed in self.manifest.files.items():
                 self._check_content(name, listed)
@@ -63,6 +68,11 @@ class Archive:
                 f"It is no zip file, or a damaged or incomplete one ({error})."
             ) from None
 
+    @cached_property
+    def sizes(self) -> Counter[str]:
+        """The rows of each table."""
+        return Counter({t.name: self.manifest.files[t.file].rows for t in self.tables})
+
     @property
     def fingerprint(self) -> str:
         """The same for the same study, however it was zipped."""
@@ -70,10 +80,9 @@ class Archive:
         return hashlib.sha256(json.dumps(files).encode()).hexdigest()
 
     def lines(self, table: Table) -> Iterator[bytes]:
-        with self.zip.open(self.entries[table.file]) as member:
-            while line := member.readline(limits.ROW_BYTES + 1):
-                limits.check(len(line), limits.ROW_BYTES, f"A row of {table.file}")
-                yield line
+        if table in self.tables:
+            with self.zip.open(self.entries[table.file]) as member:
+                yield from io.BufferedReader(member, CHUNK_BYTES)  # type: ignore[type-var]
 
     def attachment(self, name: str, folder: str) -> bytes:
         if name not in self.manifest.files or not name.startswith(f"{folder}/"):
@@ -87,7 +96,7 @@ class Archive:
                 yield chunk
 
     def _read_manifest(self) -> Manifest:
-        limits.check(self.entries[MANIFEST].file_size, limits.MANIFEST_BYTES, MANIFEST)
+        limits.check_file(MANIFEST, self.entries[MANIFEST].file_size)
         content = b"".join(self._chunks(MANIFEST))
         try:
             data = json.loads(content)
@@ -114,36 +123,30 @@ class Archive:
         return manifest
 
     def _check_names(self) -> None:
-        listed, tables = self.manifest.files.keys(), {table.file for table in TABLES}
+        listed, tables = self.manifest.files.keys(), {table.file for table in self.tables}
         if missing := (tables | listed) - (listed & self.entries.keys()):
             raise InputError(f"{quoted(min(missing))} is missing. {_AGAIN}")
         for name in sorted(self.entries.keys() - tables - {MANIFEST, README}):
             if name not in listed or not _ATTACHMENT.fullmatch(name):
                 raise InputError(f"{quoted(name)} does not belong in it. {_AGAIN}")
-            limits.check(self.entries[name].file_size, limits.FILE_BYTES[name.split("/")[0]], name)
+        for name, entry in self.entries.items():
+            limits.check_file(name, entry.file_size)
 
     def _check_content(self, name: str, listed: Listed) -> None:
-        digest, rows, last = hashlib.sha256(), 0, b"\n"
+        digest, is_table, rows, open_row = hashlib.sha256(), name.startswith("tables/"), 0, 0
         for chunk in self._chunks(name):
             digest.update(chunk)
-            rows, last = rows + chunk.count(b"\n"), chunk[-1:]
-        has_other_rows = name.startswith("tables/") and rows + (last != b"\n") != listed.rows
+            if is_table:  # A row that starts and ends within a chunk is short enough.
+                first, last = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
+                open_row += first or len(chunk)
+                limits.check(open_row, limits.ROW_BYTES, f"{name}: row {rows + 1}")
+                if last:
+                    rows, open_row = rows + chunk.count(b"\n"), len(chunk) - last
+        has_other_rows = is_table and rows + bool(open_row) != listed.rows
         if digest.hexdigest() != listed.sha256 or has_other_rows:
             raise InputError(
                 f"{name} does not match the manifest: it was edited or damaged. {_AGAIN}"
             )
-
-
-def _open_zip(file: IO[bytes]) -> zipfile.ZipFile:
-    size = file.seek(0, os.SEEK_END)
-    limits.check(size, limits.PACKED_BYTES, "It")
-    # Reading the list of a zip with millions of files would take minutes.
-    file.seek(max(0, size - 2**16 - 22))
-    tail = file.read()
-    if (end := tail.rfind(_DIRECTORY_END)) >= 0:
-        (count,) = struct.unpack_from("<H", tail, end + 10)
-        limits.check(count, 3 * limits.FILES, "It", "files and folders")
-    return zipfile.ZipFile(file)
 
 
 def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:

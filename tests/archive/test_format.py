@@ -1,9 +1,15 @@
+import re
+from dataclasses import replace
+
+import pytest
 from django.apps import apps
 
 from regardlab.archive import left_out
-from regardlab.archive.format import TABLES
+from regardlab.archive.format import TABLES, VERSION, Column
+from regardlab.archive.format import table as new_table
 from regardlab.archive.verifying import verify_study
-from tests.archive.zips import VERSION_1, imported, rows, unzipped
+from studies.errors import InputError
+from tests.archive.zips import VERSION_1, exported, imported, rows, unzipped, with_manifest, zipped
 from tests.processes import ROOT
 from tests.routes import PARAMETER, fill, is_researchers, routes
 from tests.world import APPS
@@ -44,6 +50,30 @@ def test_an_archive_of_version_1_opens_and_recomputes(researcher):
     ]
     counted = [check for check in checks if check["kind"] in ("batch", "gold set")]
     assert {check["outcome"] for check in counted} == {"equal"}
+
+
+def test_what_version_1_lacks_says_since_when_it_is_there():
+    listed = re.findall(r"^\| ([a-z_]+) \| (.*) \|$", unzipped()["README.md"].decode(), re.M)
+    then = {name: {c.split()[0] for c in columns.split(", ")} for name, columns in listed}
+    first = [t for t in TABLES if t.since == 1]
+    assert {t.name: {n for n, c in t.columns.items() if c.since == 1} for t in first} == then
+
+
+def test_a_release_with_another_column_and_table_opens_todays_archives(
+    collected, researcher, monkeypatch
+):
+    today, later = exported(collected), VERSION + 1
+    code = {"completion_code": Column(str, since=later, default="none")}
+    tables = [replace(t, columns=t.columns | code) if t.name == "surveys" else t for t in TABLES]
+    tables.append(new_table("workers", "studies.Worker", later, name=str))
+    monkeypatch.setattr("regardlab.archive.unpacking.VERSION", later)
+    for module in ("unpacking", "loading"):
+        monkeypatch.setattr(f"regardlab.archive.{module}.TABLES", tables)
+    study = imported(today, researcher)
+    assert study.surveys.get().completion_code == "none"
+    assert verify_study(study)["equal"] is True
+    with pytest.raises(InputError, match=r'workers\.jsonl" is missing'):
+        imported(zipped(with_manifest(unzipped(today), lambda m: m.update(version=later))), None)
 
 
 def test_the_pages_of_an_imported_study_open(researcher, signed_in):

@@ -6,6 +6,8 @@ import random
 import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from regardlab.archive import limits
 from studies.errors import InputError
@@ -120,7 +122,7 @@ def test_attachments_that_are_not_what_they_claim(refuse):
         ("UNPACKED_BYTES", 5000, "Unpacked, (it|the archive) is over the limit of 0.005 MB"),
         ("ROWS", 0, "over the limit of 0 rows"),
         ("FILES", 20, "over the limit of 20 files"),
-        ("ROW_BYTES", 1000, "A row of .* is over the limit"),
+        ("ROW_BYTES", 1000, "(study.jsonl: row 1|A row of the study) is over the limit"),
     ],
 )
 def test_an_archive_past_a_limit_is_neither_read_nor_written(
@@ -142,3 +144,10 @@ def test_a_disk_that_fills_up_leaves_no_file_behind(refuse, monkeypatch):
 
     monkeypatch.setattr(default_storage, "save", save_two)
     refuse(VERSION_1.read_bytes(), "No space left on device")
+
+
+def test_the_last_row_is_checked_before_anything_is_written(researcher):
+    files = with_row(unzipped(), "validation_lexica", {"lexicon": 999}, at=-1)
+    with CaptureQueriesContext(connection) as queries, pytest.raises(InputError, match="no row"):
+        imported(zipped(files), researcher)
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}

@@ -3,10 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
 
 from studies import commands, jobs
-from studies.accounts import local_researcher
 from studies.errors import InputError
 from studies.models import User
 
@@ -38,7 +36,7 @@ class Command(commands.Command):
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         self.progress(f"Reading {path}")
-        with file, transaction.atomic():  # A refusal leaves no new account either.
+        with file:
             owner = _owner(options["owner"])
             arrival, is_new = import_study(file, str(path), owner, models=options["model"])
         assert arrival.job
@@ -61,9 +59,9 @@ class Command(commands.Command):
         return commands.Output(data | report, "\n".join(lines), 3 * (report["equal"] is False))
 
 
-def _owner(username: str | None) -> User:
+def _owner(username: str | None) -> User | None:
     if username is None:
-        return local_researcher()
+        return None
     if user := User.objects.filter(username=username).first():
         return user
     raise InputError(f'There is no account "{username}".')
