@@ -3,10 +3,11 @@
 import io
 import os
 import sys
-from importlib.metadata import version
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from regardlab import __version__
 
 APPS = ("regardlab", "studies", "surveys", "annotation", "modeling", "audit")
 
@@ -30,6 +31,6 @@ def main() -> None:
     if name in ("-h", "--help"):
         print(overview())
     elif name == "--version":
-        print(version("regardlab"))
+        print(__version__)
     else:
         execute_from_command_line(["regardlab", name.replace("-", "_"), *arguments])

@@ -2,12 +2,16 @@
 
 import json
 import os
+import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import dj_database_url
 from filelock import FileLock
+
+SQLITE, POSTGRESQL = "django.db.backends.sqlite3", "django.db.backends.postgresql"
 
 
 def data_folder() -> Path:
@@ -21,6 +25,31 @@ def data_folder() -> Path:
     return home
 
 
+def public_url() -> str:
+    url = os.environ.get("REGARDLAB_URL", "").strip().rstrip("/") or "http://127.0.0.1:8000"
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?", url.lower()):
+        raise SystemExit(
+            f'REGARDLAB_URL is "{url}". Give a scheme and a host, and no path, as in'
+            " https://regard.example.org."
+        )
+    # As browsers write the origin, which a form's sender is compared with.
+    return re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", url.lower())
+
+
+def redis_url() -> str:
+    url = os.environ.get("REDIS_URL", "").strip()
+    if url and not url.startswith(("redis://", "rediss://", "unix://")):
+        raise SystemExit("REDIS_URL must look like redis://host:6379/0.")
+    return url
+
+
+def stale_seconds() -> int:
+    seconds = os.environ.get("REGARDLAB_JOB_STALE_SECONDS", "").strip() or "60"
+    if not (seconds.isdecimal() and int(seconds)):
+        raise SystemExit(f'REGARDLAB_JOB_STALE_SECONDS is "{seconds}". Give 1 or more.')
+    return int(seconds)
+
+
 def secret_key(home: Path) -> str:
     """The key from the environment, or else one made once and kept in the data folder."""
     if key := os.environ.get("REGARDLAB_SECRET_KEY"):
@@ -29,21 +58,27 @@ def secret_key(home: Path) -> str:
     if not path.exists():
         with FileLock(home / "setup.lock"):
             if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                draft.write_text(secrets.token_urlsafe(50))
-                draft.replace(path)
+                store_secret_key(home, secrets.token_urlsafe(50))
     return path.read_text().strip()
 
 
+def store_secret_key(home: Path, key: str) -> None:
+    """Whole or not at all, even if the power fails: sessions and links depend on it."""
+    draft = home / "secret-key.new"
+    draft.touch(mode=0o600)
+    with draft.open("w") as file:
+        file.write(key)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(home / "secret-key")
+
+
 def database(home: Path) -> dict[str, Any]:
-    url = os.environ.get("DATABASE_URL")
-    config: dict[str, Any] = (
-        dict(dj_database_url.parse(url))
-        if url
-        else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(home / "regardlab.sqlite3")}
-    )
-    if config["ENGINE"].endswith("sqlite3"):
+    url = os.environ.get("DATABASE_URL", "").strip()
+    config = _parsed(url) if url else {"ENGINE": SQLITE, "NAME": str(home / "regardlab.sqlite3")}
+    if config["ENGINE"] == POSTGRESQL:
+        config["OPTIONS"] = {"connect_timeout": 10} | config.get("OPTIONS", {})
+    else:
         # A transaction takes the write lock at its start, so that writers queue instead of
         # failing midway, and a commit is on disk before it is acknowledged.
         config["OPTIONS"] = {
@@ -54,6 +89,18 @@ def database(home: Path) -> dict[str, Any]:
         }
     # Connecting costs more than most requests do. A kept connection is tested before it is used.
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def _parsed(url: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        config = dict(dj_database_url.parse(url))
+        if config["ENGINE"] in (SQLITE, POSTGRESQL) and config["NAME"]:
+            return config
+    # The value is not repeated, since it holds a password.
+    raise SystemExit(
+        "DATABASE_URL must look like postgres://user:password@host/name, with any special"
+        " character in the password percent-encoded."
+    )
 
 
 def storage() -> dict[str, Any]:

@@ -11,14 +11,18 @@ from regardlab.request_bodies import bound_bodies
 from studies.errors import InputError
 
 Server: TypeAlias = BaseWSGIServer | MultiSocketServer
+THREADS = 8
 
 
 def default_port() -> int:
-    return urlsplit(settings.REGARDLAB_URL).port or 8000
+    """The public address's port, unless that is a proxy's."""
+    return (not settings.REGARDLAB_PROXY and urlsplit(settings.REGARDLAB_URL).port) or 8000
 
 
-def open_server(host: str, port: int, threads: int = 8) -> Server:
+def open_server(host: str, port: int, threads: int = THREADS) -> Server:
     """A server that is listening, and answers once its `run` is called."""
+    if threads < 1:
+        raise InputError(f"The server cannot answer with {threads} threads. Give 1 or more.")
     proxy = {
         "trusted_proxy": settings.REGARDLAB_PROXY,
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},

@@ -13,9 +13,9 @@ django_stubs_ext.monkeypatch()  # Lets annotations such as ModelAdmin[Study] be 
 
 PACKAGE = Path(__file__).resolve().parent
 REGARDLAB_HOME = environment.data_folder()
-REGARDLAB_URL = os.environ.get("REGARDLAB_URL", "http://127.0.0.1:8000").rstrip("/")
-REDIS_URL = os.environ.get("REDIS_URL", "")
-JOB_STALE_SECONDS = float(os.environ.get("REGARDLAB_JOB_STALE_SECONDS", "60"))
+REGARDLAB_URL = environment.public_url()
+REDIS_URL = environment.redis_url()
+JOB_STALE_SECONDS = environment.stale_seconds()
 
 SECRET_KEY = environment.secret_key(REGARDLAB_HOME)
 DEBUG = os.environ.get("REGARDLAB_DEBUG") == "1"
@@ -155,14 +155,22 @@ SPECTACULAR_SETTINGS = {
     ],
 }
 
-# No access log and no record of client errors: both would hold participants' addresses or links.
+# No access log, and no path of a refused request: both would hold participants' addresses or links.
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "filters": {
+        "no_outage": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: getattr(record, "status_code", None) != 503,
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "filters": ["no_outage"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        # While Redis is away it logs tracebacks each second. The worker's heartbeat tells too.
+        "huey.consumer": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

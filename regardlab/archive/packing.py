@@ -5,9 +5,9 @@ import json
 import zipfile
 from collections.abc import Iterable
 from datetime import date
-from importlib.metadata import PackageNotFoundError, version
 from typing import IO, Any
 
+from regardlab import __version__
 from regardlab.archive import limits
 from regardlab.archive.format import NAME, TABLES, VERSION, Row, Table
 
@@ -54,7 +54,7 @@ class Packer:
         manifest = {
             "format": NAME,
             "version": VERSION,
-            "written_by": _release(),
+            "written_by": f"Regardlab {__version__}",
             "pseudonymised": pseudonymised,
             "files": self.files,
         }
@@ -74,13 +74,6 @@ def _entry(name: str) -> zipfile.ZipInfo:
     is_text = not name.startswith(("weights/", "pictures/"))
     entry.compress_type = zipfile.ZIP_DEFLATED if is_text else zipfile.ZIP_STORED
     return entry
-
-
-def _release() -> str:
-    try:
-        return f"Regardlab {version('regardlab')}"
-    except PackageNotFoundError:  # A checkout that runs through manage.py.
-        return "Regardlab"
 
 
 def _as_text(value: Any) -> str:

@@ -18,6 +18,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from regardlab.backup import tables
 from regardlab.backup.writing import FORMAT
+from regardlab.environment import store_secret_key
 from studies.errors import InputError
 from studies.models import Study, User
 
@@ -83,6 +84,4 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
             with archive.open(f"files/{name}") as member:
                 default_storage.save(name, File(member))
         # Participants' cookies and personal links are signed with it.
-        key = settings.REGARDLAB_HOME / "secret-key"
-        key.touch(mode=0o600)
-        key.write_text(secret)
+        store_secret_key(settings.REGARDLAB_HOME, secret)

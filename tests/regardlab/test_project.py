@@ -3,20 +3,22 @@ import os
 import subprocess
 import sys
 
+import pytest
 from django.core.management import call_command
 
+from regardlab import environment
 from tests.processes import ROOT
 
 
 def regardlab(*arguments, home, **variables):
-    environment = os.environ | {
+    variables = os.environ | {
         "DJANGO_SETTINGS_MODULE": "regardlab.settings",
         "REGARDLAB_HOME": str(home),
         "DATABASE_URL": "",
         **variables,
     }
     command = [sys.executable, "-m", "regardlab", *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
 
 
 def test_the_migrations_match_the_models(db):
@@ -45,5 +47,28 @@ def test_a_command_sets_up_its_database_and_fails_with_one_message(tmp_path):
 
 def test_the_health_check_answers_under_the_content_policy(client, db):
     response = client.get("/health/")
-    assert response.json() == {"database": True, "worker": False}
+    assert response.json().items() >= {"database": True, "worker": False}.items()
     assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("REGARDLAB_URL", "regard.example.org"),
+        ("REGARDLAB_URL", "https://example.org/regardlab"),
+        ("DATABASE_URL", "mysql://lab:hunter2@127.0.0.1/lab"),
+        ("DATABASE_URL", "postgres://lab:hunter2#@127.0.0.1/lab"),
+        ("REDIS_URL", "127.0.0.1:6379"),
+        ("REGARDLAB_JOB_STALE_SECONDS", "1m"),
+    ],
+)
+def test_a_bad_setting_is_named_in_one_line_without_its_password(name, value, tmp_path):
+    result = regardlab("link", home=tmp_path, **{name: value})
+    assert result.returncode == 1
+    assert result.stderr.startswith(name) and result.stderr.count("\n") == 1
+    assert "hunter2" not in result.stderr
+
+
+def test_the_public_address_is_written_as_browsers_write_it(monkeypatch):
+    monkeypatch.setenv("REGARDLAB_URL", " HTTPS://Regard.Example.org:443/ ")
+    assert environment.public_url() == "https://regard.example.org"

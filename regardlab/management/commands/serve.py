@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
-from regardlab.serving import default_port, open_server, port_of
+from regardlab.serving import THREADS, default_port, open_server, port_of
 from studies import commands
 from studies.accounts import setup_token
 
@@ -15,13 +15,13 @@ class Command(commands.Command):
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
-        parser.add_argument("--port", type=int, default=default_port())
-        parser.add_argument("--threads", type=int, default=8)
+        parser.add_argument("--port", type=int, default=default_port(), help="default: %(default)s")
+        parser.add_argument("--threads", type=int, default=THREADS, help="requests served at once")
 
     def run(self, **options: Any) -> None:
         server = open_server(options["host"], options["port"], options["threads"])
         address = f"http://{options['host']}:{port_of(server)}/"
-        if "REGARDLAB_URL" not in os.environ:
+        if not os.environ.get("REGARDLAB_URL"):
             settings.REGARDLAB_URL = f"http://127.0.0.1:{port_of(server)}"
         lines, setup = [f"Listening on {address}"], None
         if token := setup_token():
