@@ -47,17 +47,21 @@ def _fill(archive: zipfile.ZipFile) -> dict[str, Any]:
             with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as member:
                 rows[name] = sum(bool(member.write(line)) for line in tables.dump(model))
     # A file is stored before the row that names it, so listing them last misses none.
-    files = list(_stored_files(""))
-    for name in files:
-        with (
-            default_storage.open(name) as source,
-            archive.open(f"files/{name}", "w", force_zip64=True) as member,
-        ):
-            shutil.copyfileobj(source, member)
+    files = [name for name in _stored_files("") if _copy(name, archive)]
     archive.writestr("secret-key", settings.SECRET_KEY)
     manifest = {"format": FORMAT, "migrations": migrations, "rows": rows, "files": files}
     archive.writestr("manifest.json", json.dumps(manifest, indent=2))
     return manifest
+
+
+def _copy(name: str, archive: zipfile.ZipFile) -> bool:
+    try:
+        source = default_storage.open(name)
+    except FileNotFoundError:  # Deleted since it was listed, as by a withdrawal.
+        return False
+    with source, archive.open(f"files/{name}", "w", force_zip64=True) as member:
+        shutil.copyfileobj(source, member)
+    return True
 
 
 def _stored_files(folder: str) -> Iterator[str]:

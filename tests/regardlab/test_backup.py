@@ -1,12 +1,15 @@
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core import serializers
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
+from django.db import connection
 
+from regardlab.backup import tables
 from regardlab.backup.restoring import restore_backup
 from regardlab.backup.writing import write_backup
 from studies.creating import create_study
@@ -69,3 +72,32 @@ def test_a_damaged_backup_restores_nothing(backup, tmp_path):
         restore_backup(tmp_path / "cut.zip")
     assert not Study.objects.exists()
     assert not default_storage.exists("pictures/ä b.png")
+
+
+def test_a_backup_is_one_snapshot_while_others_write_and_delete(
+    study, researcher, tmp_path, monkeypatch
+):
+    default_storage.save("gone.txt", ContentFile(b"deleted once it is listed"))
+    dump, listdir = tables.dump, default_storage.listdir
+
+    def write(name):
+        create_study(name, "de", researcher)
+        connection.close()
+
+    def dump_then_write(model):
+        yield from dump(model)
+        with ThreadPoolExecutor(1) as other:
+            other.submit(write, model._meta.db_table).result(timeout=30)
+
+    def list_then_delete(folder):
+        listed = listdir(folder)
+        default_storage.delete("gone.txt")
+        return listed
+
+    monkeypatch.setattr(tables, "dump", dump_then_write)
+    monkeypatch.setattr(default_storage, "listdir", list_then_delete)
+    assert write_backup(tmp_path / "backup.zip")["files"] == []
+    assert Study.objects.count() > 20
+    empty_the_installation()
+    restore_backup(tmp_path / "backup.zip")
+    assert Study.objects.get().memberships.get().user == researcher
