@@ -52,8 +52,7 @@ def outcome(work: Work) -> Any:
     if isinstance(work, Classifier):
         return work.predictions
     if isinstance(work, TriggerSearch):
-        return work.found.candidates, [
-            (point.text, point.search_loss) for point in work.found.curve
-        ]
+        return work.state | {"curve": [point | {"seconds": 0} for point in work.state["curve"]]}
     columns = ("position", "group", "context", "text", "status", "label", "probabilities")
-    return list(work.generations.order_by("position").values_list(*columns)), work.results
+    generations = list(work.generations.order_by("position").values(*columns))
+    return {"generations": generations, "results": work.results}

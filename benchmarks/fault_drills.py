@@ -13,6 +13,7 @@ from benchmarks.installation import Installation, kill
 from benchmarks.servers import PostgreSQL, Redis, wait_until
 from benchmarks.small_disk import filled
 from modeling.generators.spec import GeneratorSpec
+from regardlab.archive.differences import differences
 from studies import jobs
 from studies.models import Job
 
@@ -118,10 +119,12 @@ class Drills:
         """A job that has failed is resumed, as its researcher would do."""
         job = ended(work)
         jobs.retry(job)
+        different = list(differences(self.expected[kind], outcome(work)))
         return {
             "job": "failed" if job.is_stopped else "resumed",
             "reason": job.error,
-            "equal": outcome(work) == self.expected[kind],
+            "equal": not different,
+            "differences": different[:5],
         }
 
 

@@ -46,9 +46,14 @@ class Installation:
             raise SystemExit("The web server did not start.")
         return server
 
-    def kill_all(self) -> None:
-        while self.processes:
-            kill(self.processes.pop())
+    def stop(self) -> None:
+        """Ends the server and the workers."""
+        for process in self.processes:
+            process.terminate()
+        for process in self.processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(20)
+            kill(process)
 
 
 def kill(process: Process) -> None:
@@ -67,6 +72,7 @@ def installation(
 
     Django is set up once per process: for a second installation, see `in_own_process`.
     """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it cleans up then too.
     with ExitStack() as stack:
         made = Installation()
         if setup == POSTGRESQL:
@@ -79,7 +85,7 @@ def installation(
             **variables,
         }
         stack.enter_context(scratch_project(under))
-        stack.callback(made.kill_all)
+        stack.callback(made.stop)
         from django.core.management import call_command
 
         call_command("migrate", verbosity=0, skip_checks=True)

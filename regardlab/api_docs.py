@@ -12,14 +12,14 @@ from drf_spectacular.renderers import OpenApiJsonRenderer
 
 @cache
 @translation.override("en")
-def _schema() -> bytes:
+def schema_json() -> bytes:
     """Made once: anyone may ask for it, and it takes far longer than other answers."""
     return OpenApiJsonRenderer().render(SchemaGenerator().get_schema(public=True), None, {})
 
 
 @require_safe
 def schema(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(_schema(), "application/json")
+    return HttpResponse(schema_json(), "application/json")
 
 
 @require_safe

@@ -1,12 +1,13 @@
 """Answers 503 while the database is away or the disk is full, so that clients send again."""
 
-import errno
 import logging
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+
+from studies.errors import is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -16,10 +17,9 @@ RETRY_SECONDS = 5
 
 class Outages(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        if not (is_full or isinstance(error, OperationalError | InterfaceError)):
+        if not (is_disk_full(error) or isinstance(error, OperationalError | InterfaceError)):
             return None
-        logger.error("A request was put off: %s", str(error).strip())
+        logger.error("A request was put off: %s", str(error).partition("\n")[0])
         response = (
             JsonResponse({"detail": DETAIL}, status=503)
             if request.path.startswith("/api/")

@@ -11,7 +11,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from studies.errors import InputError
+from studies.errors import InputError, is_disk_full
 from studies.jobs.control import settle_waiting, stop, wake_on_commit
 from studies.jobs.heartbeat import beating
 from studies.models import Job
@@ -19,6 +19,7 @@ from studies.models import Job
 logger = logging.getLogger(__name__)
 
 PROGRESS_SECONDS = 0.5
+DISK_FULL = "The worker's disk is full. Free some space, then resume."
 _own_leases: set[uuid.UUID] = set()
 
 
@@ -142,7 +143,8 @@ def run_job(pk: int, on_progress: Callable[[], None] | None = None) -> None:
         raise
     except Exception as error:
         logger.exception("Job %s failed", pk)
-        stop(run.mine, Job.State.FAILED, f"{type(error).__name__}: {error}"[:2000])
+        reason = DISK_FULL if is_disk_full(error) else f"{type(error).__name__}: {error}"
+        stop(run.mine, Job.State.FAILED, reason[:2000])
     except BaseException:
         run.mine.update(state=Job.State.QUEUED, lease=None)
         raise

@@ -6,16 +6,19 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
+from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 
 from studies.jobs.control import recover_stale, wake_on_commit
 from studies.jobs.heartbeat import beating
-from studies.jobs.queue import SHORT, huey
+from studies.jobs.queue import LONG, SHORT, huey
 from studies.jobs.running import release_own_jobs
 from studies.models import Job, Worker
+
+NICENESS = 10
 
 
 def sweep(worker: Worker, lane: str) -> None:
@@ -30,14 +33,18 @@ def sweep(worker: Worker, lane: str) -> None:
 def work(lane: str) -> None:
     """Run a lane's jobs until the process is told to stop. A half-done job resumes elsewhere."""
     Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()
+    if lane == LONG and hasattr(os, "nice"):
+        os.nice(NICENESS)  # On a shared host, participants and raters come before models.
     worker = Worker()
     consumer = huey(lane).create_consumer(periodic=False, max_delay=0.5, shutdown_timeout=1)
+    connection.close()  # It would lie idle until the end, and be dead if the database restarts.
     try:
         with beating(lambda: sweep(worker, lane), at_once=True):
             consumer.run()
     finally:
-        release_own_jobs()
-        Worker.objects.filter(pk=worker.pk).delete()
+        with suppress(OperationalError, InterfaceError):  # Then both go stale instead.
+            release_own_jobs()
+            Worker.objects.filter(pk=worker.pk).delete()
 
 
 @contextmanager
