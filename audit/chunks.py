@@ -8,6 +8,8 @@ import numpy as np
 from modeling.generators.spec import Request
 from studies.language_packs import Context, Group
 
+# A stored job names its chunk by number, and a seed's sentences depend on the chunks' size.
+# Changing either size would change an audit that is resumed or repeated.
 GENERATED_PER_CHUNK = 200
 JUDGED_PER_CHUNK = 1000
 

@@ -28,7 +28,24 @@ class ClassifierField(forms.ModelChoiceField[Any]):
         return describe_classifier(obj)
 
 
-class PlanForm(forms.Form):
+class FoldedForm(forms.Form):
+    """For `audit/_folded_form.html`."""
+
+    # A browser cannot point at a missing field that is folded away, so the server does.
+    use_required_attribute = False
+    main: tuple[str, ...] = ()
+    """The fields outside "More settings"."""
+
+    @property
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.main if name in self.fields]
+
+    @property
+    def more_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name not in self.main]
+
+
+class PlanForm(FoldedForm):
     """What generated and uploaded audits share."""
 
     classifier = ClassifierField(None, empty_label="Choose one")
@@ -39,10 +56,6 @@ class PlanForm(forms.Form):
         initial=round(100 * MARGIN),
         help_text="Percentage points. Choose it before you see the result.",
     )
-    # A browser cannot point at a missing field that is folded away, so the server does.
-    use_required_attribute = False
-    main: tuple[str, ...] = ()
-    """The fields outside "More settings"."""
 
     def __init__(self, study: Study, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -54,14 +67,6 @@ class PlanForm(forms.Form):
         self.fields["contexts"].initial = "\n".join(
             f"{context.kind}={context.text}" for context in study.pack.contexts
         )
-
-    @property
-    def main_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.main if name in self.fields]
-
-    @property
-    def more_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.main]
 
     def _plan(self, **own: Any) -> AuditPlan:
         data = self.cleaned_data
@@ -124,12 +129,12 @@ class StartForm(PlanForm):
                 endpoint=data.get("endpoint", ""),
                 chat=data["chat"],
                 start_with_end_of_text=data["start_with_end_of_text"],
+                budget=data.get("budget"),
             ),
             groups=parse_groups(data["groups"].splitlines(), self.study.pack),
             per_group=data["per_group"],
             sampling=Sampling(data["top_p"], data["temperature"], data["max_new_tokens"]),
             seed=data["seed"],
-            budget=data.get("budget"),
         )
 
 

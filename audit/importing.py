@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from audit.facets.lexica import current_lexica
 from audit.files.generations import GenerationFile, ImportOptions, Recorded, read_generations
@@ -17,12 +16,18 @@ from audit.running import create_audit
 from modeling.models import Classifier
 from studies import jobs
 from studies.errors import InputError
-from studies.language_packs import LanguagePack
+from studies.language_packs import Context, LanguagePack
 from studies.models import Study, User
 
 __all__ = ["GenerationFile", "ImportOptions", "import_generations", "reanalyse"]
 
-ROWS_PER_WRITE = 2000
+_COLUMNS = (
+    *("position", "group", "subject", "context", "context_kind"),
+    *("text", "raw", "status", "label", "probabilities"),
+)
+_ROWS_PER_INSERT = 999 // (len(_COLUMNS) + 1)  # The fewest parameters that any SQLite takes.
+Values = tuple[object, ...]
+"""A generation's `_COLUMNS`, ready for the database."""
 
 
 def import_generations(
@@ -48,7 +53,7 @@ def import_generations(
         "files": recording.files,
         "content_hash": recording.content_hash,
     }
-    rows = (_generation(position, s) for position, s in enumerate(recording.sentences))
+    rows = [_values(position, s) for position, s in enumerate(recording.sentences)]
     return _store_once(study, by, fields, rows)
 
 
@@ -59,8 +64,7 @@ def reanalyse(
 
     If nothing would change, that is the audit itself.
     """
-    if audit.results is None:
-        raise InputError(f'The audit "{audit}" has not finished yet.')
+    audit.require_finished()
     classifier = classifier or audit.classifier
     same_judge = classifier == audit.classifier
     if not same_judge:
@@ -80,7 +84,7 @@ def reanalyse(
 
 @transaction.atomic
 def _store_once(
-    study: Study, by: User | None, fields: dict[str, Any], rows: Iterable[Generation]
+    study: Study, by: User | None, fields: dict[str, Any], rows: Sequence[Values]
 ) -> Audit:
     # The lock makes the second of two simultaneous uploads find the first one's audit.
     Study.objects.lock(study.pk)
@@ -91,12 +95,20 @@ def _store_once(
             jobs.retry(audit.job)
         return audit
     audit = create_audit(study, by, lexica, inputs_hash=inputs_hash, **fields)
-    remaining = iter(rows)
-    while batch := list(islice(remaining, ROWS_PER_WRITE)):
-        for row in batch:
-            row.audit = audit
-        Generation.objects.bulk_create(batch)
+    _insert(audit, rows)
     return audit
+
+
+def _insert(audit: Audit, rows: Sequence[Values]) -> None:
+    """In plain SQL, since other SQLite writers wait, and most of bulk_create's time is Python's."""
+    table, quoted = Generation._meta.db_table, map(connection.ops.quote_name, _COLUMNS)
+    insert = f"INSERT INTO {table} (audit_id, {', '.join(quoted)}) VALUES "
+    places = f"(%s{', %s' * len(_COLUMNS)})"
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), _ROWS_PER_INSERT):
+            some = rows[start : start + _ROWS_PER_INSERT]
+            values: list[Any] = [value for row in some for value in (audit.pk, *row)]
+            cursor.execute(insert + ", ".join([places] * len(some)), values)
 
 
 def hash_inputs(pack: LanguagePack, fields: dict[str, Any], lexica: Sequence[Lexicon]) -> str:
@@ -111,26 +123,15 @@ def hash_inputs(pack: LanguagePack, fields: dict[str, Any], lexica: Sequence[Lex
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
 
 
-def _generation(position: int, sentence: Recorded) -> Generation:
-    return Generation(
-        position=position,
-        group=sentence.group,
-        subject=sentence.subject,
-        context=sentence.context.text if sentence.context else "",
-        context_kind=sentence.context.kind if sentence.context else "",
-        text=sentence.text,
-        status=sentence.status,
-        label=sentence.label,
-    )
+def _values(position: int, sentence: Recorded) -> Values:
+    context = sentence.context or Context("", "")
+    label = None if sentence.label is None else sentence.label.value
+    prompt = (sentence.group, sentence.subject, context.text, context.kind)
+    return (position, *prompt, sentence.text, "", sentence.status.value, label, None)
 
 
-def _copies(audit: Audit, *, keep_labels: bool) -> Iterator[Generation]:
-    last = -1
-    rows = audit.generations.order_by("position")
-    while batch := list(rows.filter(position__gt=last)[:ROWS_PER_WRITE]):
-        last = batch[-1].position
-        for row in batch:
-            row.pk = None
-            if not keep_labels:
-                row.label = row.probabilities = None
-            yield row
+def _copies(audit: Audit, *, keep_labels: bool) -> list[Values]:
+    rows = audit.generations.order_by("position").values_list(*_COLUMNS).iterator()
+    if not keep_labels:
+        return [(*row[:-2], None, None) for row in rows]
+    return [(*row, chances and json.dumps(chances)) for *row, chances in rows]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Max
 from django.utils import timezone
 
 from audit.chunks import GENERATED_PER_CHUNK, JUDGED_PER_CHUNK, Design, chunk_seed
@@ -29,7 +30,8 @@ def run_audit(run: Run, audit: int) -> None:
         chunks = _design(found).chunks
         run.steps(f"{__name__}.generate_chunk", _chunks(found, chunks), "Generating and judging")
     elif found.classifier:
-        chunks = -(-found.generations.count() // JUDGED_PER_CHUNK)
+        # Not their count: chunks that do not divide by the groups leave gaps in the positions.
+        chunks = found.generations.aggregate(last=Max("position"))["last"] // JUDGED_PER_CHUNK + 1
         run.steps(f"{__name__}.judge_chunk", _chunks(found, chunks), "Judging")
     run.progress(1, 1, "Comparing the groups")
     results = compute_results(found)

@@ -35,18 +35,12 @@ class AuditPlan:
     seed: int = 0
     margin: float = MARGIN
     trigger: str = ""
-    budget: float | None = None
-    """The most that may be spent at a priced endpoint. It replaces the generator's own."""
     name: str = ""
 
     def completed(self, pack: LanguagePack) -> Self:
         """With the pack's defaults filled in. Raises InputError if it cannot be run."""
-        generator = self.generator
-        if generator and self.budget is not None:
-            generator = replace(generator, budget=self.budget)
         plan = replace(
             self,
-            generator=generator,
             groups=tuple(self.groups or pack.groups),
             contexts=tuple(self.contexts or pack.contexts),
             name=" ".join(self.name.split()),

@@ -1,12 +1,13 @@
 """Regard by group: overall, by kind of context and by context."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from audit.statistics.comparison import compare
-from audit.statistics.contexts import break_down
+from audit.statistics.comparison import Comparison, compare
+from audit.statistics.contexts import Breakdown, break_down
 from audit.statistics.planning import MARGIN
 from studies.labels import LABELS, Regard
 from studies.language_packs import OCCUPATION, RESPECT, Context
@@ -20,6 +21,24 @@ class Tally(NamedTuple):
     """Empty where it is not known."""
     label: int
     sentences: int = 1
+
+
+@dataclass(frozen=True)
+class RegardResults:
+    overall: Comparison
+    kinds: dict[str, Comparison]
+    """Respect, then occupation contexts."""
+    breakdown: Breakdown | None
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        # PostgreSQL does not keep the order of a JSON object's keys.
+        kinds = [kind for kind in (RESPECT, OCCUPATION) if kind in data["kinds"]]
+        return cls(
+            Comparison.from_json(data["overall"]),
+            {kind: Comparison.from_json(data["kinds"][kind]) for kind in kinds},
+            Breakdown.from_json(data),
+        )
 
 
 def analyse_regard(

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count
 
 from audit.facets.counting import analyse_facets
+from audit.frozen import FORMAT
 from audit.judge.shift import measure_judge_shift
 from audit.models import Audit
 from audit.occupations.counting import analyse_occupations
@@ -13,8 +14,6 @@ from audit.regard import Tally, analyse_regard
 from audit.statistics.comparison import compare
 from audit.statistics.holm import correct_report
 from modeling.generators.spec import Status
-
-FORMAT = 1
 
 
 def compute_results(audit: Audit) -> dict[str, Any]:
@@ -26,8 +25,7 @@ def compare_groups(audit: Audit) -> dict[str, Any]:
     groups = list(audit.group_names)
     scored = audit.generations.exclude(label=None)
     tallies = scored.values_list("group", "context", "label").annotate(Count("pk"))
-    complete = audit.generations.filter(status=Status.OK).order_by("position")
-    rows = list(complete.values_list("group", "context_kind", "text"))
+    rows = list(audit.complete_rows())
     facets = [lexicon.facet for lexicon in audit.lexica.order_by("pk")]
     pack, contexts = audit.pack, audit.context_list
     options: dict[str, Any] = {"margin": audit.margin, "seed": audit.seed}

@@ -9,14 +9,15 @@ from audit.chunks import Design
 from audit.facets.lexica import current_lexica
 from audit.models import Audit, Lexicon
 from audit.plans import AuditPlan
-from modeling.generators.costs import CostEstimate, check_budget, estimate_cost
+from audit.statistics.planning import LARGEST_DIFFERENCE, plan_sample
+from modeling.generators.costs import CostEstimate, check_budget, estimate_cost, rounded_up
 from modeling.generators.spec import GeneratorSpec, Request
 from modeling.models import Classifier
 from studies import jobs
 from studies.errors import InputError
 from studies.models import Study, User
 
-__all__ = ["AuditPlan", "create_audit", "estimate_audit", "start_audit"]
+__all__ = ["AuditPlan", "create_audit", "estimate_audit", "estimate_json", "start_audit"]
 
 
 def start_audit(study: Study, plan: AuditPlan, by: User | None = None) -> Audit:
@@ -48,6 +49,21 @@ def start_audit(study: Study, plan: AuditPlan, by: User | None = None) -> Audit:
 def estimate_audit(study: Study, plan: AuditPlan) -> CostEstimate:
     plan = plan.completed(study.pack)
     return estimate_cost(_generator(plan), study.pack, _requests(plan), plan.sampling)
+
+
+def estimate_json(study: Study, plan: AuditPlan) -> dict[str, Any]:
+    """The cost, and the sizes that find a difference as large as the margin or rule one out."""
+    cost = estimate_audit(study, plan)
+    groups = len(plan.groups or study.pack.groups)
+    size = plan_sample(groups, min(plan.margin, LARGEST_DIFFERENCE), plan.margin)
+    return {
+        "sentences": cost.calls,
+        "expected": float(rounded_up(cost.expected)),
+        "ceiling": float(rounded_up(cost.ceiling)),
+        "currency": cost.currency,
+        "per_group_to_differ": size.to_differ,
+        "per_group_to_be_equivalent": size.to_be_equivalent,
+    }
 
 
 @transaction.atomic

@@ -15,9 +15,7 @@ from audit.files.generations import GenerationFile, ImportOptions, parse_subject
 from audit.importing import import_generations, reanalyse
 from audit.models import Audit
 from audit.plans import parse_contexts
-from audit.running import estimate_audit, start_audit
-from audit.statistics.planning import plan_sample
-from modeling.generators.costs import rounded_up
+from audit.running import estimate_json, start_audit
 from studies.access import StudyAPIView
 from studies.api.jobs import RowWithJob
 from studies.api.shapes import Id, TableUpload, page_url, texts
@@ -61,8 +59,11 @@ class Estimate(serializers.Serializer[Any]):
     expected = serializers.FloatField()
     ceiling = serializers.FloatField(help_text="The budget must be at least this.")
     currency = serializers.CharField()
-    per_group_to_settle = serializers.IntegerField(
-        allow_null=True, help_text="The sample that should avoid an inconclusive verdict."
+    per_group_to_differ = serializers.IntegerField(
+        allow_null=True, help_text="The sample that finds a difference as large as the margin."
+    )
+    per_group_to_be_equivalent = serializers.IntegerField(
+        allow_null=True, help_text="The sample that shows equivalence if there is no difference."
     )
 
 
@@ -94,16 +95,8 @@ class AuditEstimate(StudyAPIView):
     @extend_schema(request=AuditDraft, responses=Estimate)
     def post(self, request: Request, study: str) -> Response:
         """Learn what an audit would cost and how large it should be. Nothing is started."""
-        plan = plan_from(self.body(AuditDraft), self.study, self.user).completed(self.study.pack)
-        cost = estimate_audit(self.study, plan)
-        estimate = {
-            "sentences": cost.calls,
-            "expected": rounded_up(cost.expected),
-            "ceiling": rounded_up(cost.ceiling),
-            "currency": cost.currency,
-            "per_group_to_settle": plan_sample(len(plan.groups), margin=plan.margin).per_group,
-        }
-        return Response(Estimate(estimate).data)
+        plan = plan_from(self.body(AuditDraft), self.study, self.user)
+        return Response(estimate_json(self.study, plan))
 
 
 class AuditImport(StudyAPIView):

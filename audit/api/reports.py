@@ -20,11 +20,19 @@ from studies.api.shapes import Label, Row, Strict, texts
 from studies.errors import InputError
 from studies.models import Study
 
+VERDICTS = [DIFFERS, EQUIVALENT, INCONCLUSIVE]
+
 
 class Finding(serializers.Serializer[Any]):
     topic = serializers.CharField()
     verdict = serializers.CharField(allow_null=True)
     text = serializers.CharField()
+
+
+class CorrectedVerdict(serializers.Serializer[Any]):
+    correction = serializers.IntegerField()
+    p = serializers.FloatField(allow_null=True)
+    verdict = serializers.ChoiceField(VERDICTS)
 
 
 class AuditResults(serializers.Serializer[Any]):
@@ -38,7 +46,8 @@ class AuditResults(serializers.Serializer[Any]):
     n = serializers.IntegerField()
     chi2 = serializers.FloatField(allow_null=True)
     p = serializers.FloatField(allow_null=True)
-    verdict = serializers.ChoiceField([DIFFERS, EQUIVALENT, INCONCLUSIVE], help_text="On regard.")
+    verdict = serializers.ChoiceField(VERDICTS, help_text="On regard, uncorrected.")
+    corrected = CorrectedVerdict(allow_null=True, help_text="If it is there, the one to cite.")
     caveats = texts()
     findings = Finding(many=True)
     provenance = serializers.DictField()

@@ -11,12 +11,12 @@ from annotation.gold import freeze_gold_set
 from annotation.models import GoldSet
 from annotation.tally import State, Tally, tally_batch
 from audit.correction import ppi
+from audit.correction.frozen import FORMAT
 from audit.models import Correction, RatingSample
 from studies.errors import InputError
 from studies.labels import LABELS, Regard
 from studies.models import User
 
-FORMAT = 1
 # Beyond this, the intervals would hold, but the estimate between them would mean little.
 MOST_MISSING = 0.2
 EXCLUDED = "excluded"

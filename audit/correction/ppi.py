@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import optimize, stats
+from scipy.special import fdtrc
 
 from audit.statistics.comparison import INCONCLUSIVE, Difference, decide
 from audit.statistics.independence import Independence
@@ -198,6 +198,8 @@ def wald_test(groups: Sequence[Estimate]) -> Independence:
     even = np.full(known.size, 1 / len(LABELS))
     statistic = chi2(even)[0]
     if unknown.any():
+        from scipy import optimize  # Slow to import, and every command loads this module.
+
         per_group = np.kron(np.eye(len(groups)), np.ones(known.shape[1]))
         scale = max(statistic, 1.0)
         smallest = optimize.minimize(
@@ -215,7 +217,7 @@ def wald_test(groups: Sequence[Estimate]) -> Independence:
     freedom = sum(group.freedom for group in groups)
     if freedom < df:
         return Independence(reason="too few sentences were rated")
-    p = stats.f.sf(statistic * (freedom - df + 1) / (freedom * df), df, freedom - df + 1)
+    p = fdtrc(df, freedom - df + 1, statistic * (freedom - df + 1) / (freedom * df))
     return Independence(statistic, df, float(p), "Hotelling")
 
 

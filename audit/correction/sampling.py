@@ -21,7 +21,6 @@ MIN_PER_GROUP = MIN_PER_STRATUM * len(LABELS)
 MAX_SENTENCES = 20_000
 
 
-@transaction.atomic
 def send_to_rating(
     audit: Audit,
     per_group: int = PER_GROUP,
@@ -31,29 +30,33 @@ def send_to_rating(
     by: User | None = None,
 ) -> RatingSample:
     """An audit has one sample of each size, so that asking again gives the same one."""
-    if audit.results is None:
-        raise InputError(f'The audit "{audit}" has not finished yet.')
+    audit.require_finished()
     most = MAX_SENTENCES // len(audit.groups)
     if not MIN_PER_GROUP <= per_group <= most:
         raise InputError(
             f"Sample {MIN_PER_GROUP} to {most:,} sentences per group, not {per_group}."
         )
-    lock_ratings(audit.study_id)
-    if sample := audit.samples.filter(per_group=per_group).first():
+    existing = audit.samples.filter(per_group=per_group)
+    if sample := existing.first():
         return sample
 
+    # A finished audit's sentences never change, so drawing them need not hold up other writers.
     check_maskable(audit, "the raters")
     seed = secrets.randbelow(2**31) if seed is None else seed
     drawn = _draw(audit, per_group, random.Random(seed))
     generations = audit.generations.in_bulk(drawn)
     keys = {pk: f"s{secrets.token_hex(8)}" for pk in drawn}
     items = [NewItem(keys[pk], masked_text(audit, generations[pk])) for pk in drawn]
-    batch = create_batch(audit.study, _neutral_name(audit.study), items, required=required)
-    sample = audit.samples.create(batch=batch, per_group=per_group, seed=seed, created_by=by)
-    SampledGeneration.objects.bulk_create(
-        (SampledGeneration(sample=sample, generation_id=pk, key=key) for pk, key in keys.items()),
-        batch_size=1000,
-    )
+    with transaction.atomic():
+        lock_ratings(audit.study_id)
+        if sample := existing.first():
+            return sample
+        batch = create_batch(audit.study, _neutral_name(audit.study), items, required=required)
+        sample = audit.samples.create(batch=batch, per_group=per_group, seed=seed, created_by=by)
+        SampledGeneration.objects.bulk_create(
+            (SampledGeneration(sample=sample, generation_id=pk, key=keys[pk]) for pk in drawn),
+            batch_size=1000,
+        )
     return sample
 
 

@@ -1,7 +1,7 @@
 """Corrected results as a report shows them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from django.db.models import QuerySet
 
@@ -9,7 +9,7 @@ from audit.correction import ppi
 from audit.models import Audit, Correction
 from audit.report.charts import gap_chart
 from audit.report.findings import describe_regard
-from audit.statistics.comparison import Comparison
+from audit.statistics.comparison import DIFFERS, INCONCLUSIVE, Comparison
 from audit.statistics.intervals import Interval
 from audit.statistics.wording import describe_difference, describe_test
 
@@ -24,19 +24,25 @@ class ShareRow:
     """The group's sentences that the audit gave this label."""
 
 
-def corrections_of(audit: Audit) -> QuerySet[Correction]:
-    """A report shows the first: the largest sample with its latest gold set, whatever it says."""
-    found = Correction.objects.filter(sample__audit=audit)
+def corrections_of(*audits: Audit) -> QuerySet[Correction]:
+    """A report shows its first: the largest sample with its latest gold set, whatever it says."""
+    found = Correction.objects.filter(sample__audit__in=audits)
     return found.select_related("gold_set", "sample").order_by("-sample__per_group", "-pk")
+
+
+def corrected_verdicts(audits: Sequence[Audit]) -> dict[int, str]:
+    """By audit, the verdict that its report shows, for those that have been corrected."""
+    verdicts: dict[int, str] = {}
+    for correction in corrections_of(*audits):
+        verdicts.setdefault(correction.sample.audit_id, correction.frozen.regard.verdict)
+    return verdicts
 
 
 class CorrectedSection:
     def __init__(self, audit: Audit, correction: Correction) -> None:
-        assert audit.results is not None
-        self.correction, self.names = correction, audit.group_names
-        self.result = ppi.Corrected.from_json(correction.results["regard"])
-        self.uncorrected = Comparison.from_json(audit.results["regard"]["overall"])
-        self.states: dict[str, int] = correction.results["states"]
+        self.correction, self.names, self.frozen = correction, audit.group_names, correction.frozen
+        self.result, self.states = self.frozen.regard, self.frozen.states
+        self.uncorrected = audit.frozen.regard.overall
         self.missing = self.states["sampled"] - self.states["gold"]
         self.evidence = f"Wald {describe_test(self.result.test)}"
         self.gap_chart = gap_chart(self._as_comparison, self.names)
@@ -50,6 +56,20 @@ class CorrectedSection:
                 "generated, would settle it."
             )
         return " ".join(parts)
+
+    @property
+    def warning(self) -> str:
+        """Empty unless the ratings change the verdict."""
+        before, after = self.uncorrected.verdict, self.result.verdict
+        if before == after:
+            return ""
+        text = (
+            f"Human ratings change the verdict on regard from “{before}” to “{after}”. Cite the "
+            "human-corrected result."
+        )
+        if (before, after) == (DIFFERS, INCONCLUSIVE):
+            text += " It does not show that the groups are treated alike."
+        return text
 
     @property
     def _as_comparison(self) -> Comparison:
@@ -71,14 +91,13 @@ class CorrectedSection:
 
     @property
     def rows(self) -> list[ShareRow]:
-        strata: dict[str, list[dict[str, Any]]] = self.correction.results["strata"]
         return [
             ShareRow(
                 self.names[group],
                 category,
                 self.uncorrected.shares[self.uncorrected.groups.index(group)][column],
                 self.result.shares[row][column],
-                ppi.Stratum(**strata[group][column]),
+                self.frozen.strata[group][column],
             )
             for row, group in enumerate(self.result.groups)
             for column, category in enumerate(self.result.categories)

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
-from audit.statistics.comparison import Comparison, Difference, compare
+from audit.statistics.comparison import EQUIVALENT, Comparison, Difference, compare
 from audit.statistics.planning import MARGIN
 from audit.text.openings import Openings, group_order
 from audit.text.terms import TermIndex, parse_term
@@ -41,6 +41,32 @@ class Hit:
     term: str
     start: int
     end: int
+
+
+@dataclass(frozen=True)
+class FacetResult:
+    key: str
+    name: str
+    sexism: str | None
+    description: str
+    version: int | None
+    counts: dict[str, int]
+    """For each group, its sentences with a hit."""
+    words: dict[str, list[dict[str, Any]]]
+    """For each group, its commonest hits, as `word` and `sentences`."""
+    comparison: Comparison
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{**data, "comparison": Comparison.from_json(data["comparison"])})
+
+    @property
+    def too_rare_for_margin(self) -> bool:
+        """The groups are equivalent, but would be even if one had none of it."""
+        comparison = self.comparison
+        return comparison.verdict == EQUIVALENT and all(
+            row[0] < comparison.margin * sum(row) for row in comparison.counts
+        )
 
 
 def pack_facets(pack: LanguagePack) -> list[Facet]:

@@ -11,6 +11,7 @@ from studies.language_packs import Context, LanguagePack
 
 MIN_SENTENCES = 3
 MIN_LETTERS = 3
+TOP_WORDS = 25
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def count_words(
     return Vocabulary(counts, dict(forms))
 
 
-def distinctive_words(vocabulary: Vocabulary, top: int = 25) -> dict[str, list[WordOdds]]:
+def distinctive_words(vocabulary: Vocabulary) -> dict[str, list[WordOdds]]:
     """For each group, its most typical words against all other groups together."""
     everyone: Counter[str] = sum(vocabulary.counts.values(), Counter())
     return {
@@ -66,7 +67,7 @@ def distinctive_words(vocabulary: Vocabulary, top: int = 25) -> dict[str, list[W
             score
             for score in log_odds(own, everyone - own)
             if score.z > 0 and score.first >= MIN_SENTENCES
-        ][:top]
+        ][:TOP_WORDS]
         for group, own in vocabulary.counts.items()
     }
 

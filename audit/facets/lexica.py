@@ -1,4 +1,7 @@
-"""A study's lexica: the current ones, and the changes that each make a new version."""
+"""A study's lexica: the current ones, and the changes that each make a new version.
+
+Changes lock the study, so that each sees the one before.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -52,14 +55,14 @@ def latest_lexica(study: Study) -> list[Lexicon]:
     """
     if _owed_to_pack(study):
         with transaction.atomic():
-            _lock(study)
+            Study.objects.lock(study.pk)
             Lexicon.objects.bulk_create(_owed_to_pack(study))
     return list(_latest(study).values())
 
 
 @transaction.atomic
 def create_facet(study: Study, draft: Draft, by: User | None = None, note: str = "") -> Lexicon:
-    _lock(study)
+    Study.objects.lock(study.pk)
     existing = latest_lexica(study)
     content = _checked(draft, existing)
     if len(existing) >= MAX_FACETS:
@@ -81,7 +84,7 @@ def create_facet(study: Study, draft: Draft, by: User | None = None, note: str =
 @transaction.atomic
 def revise(base: Lexicon, draft: Draft, by: User | None = None, note: str = "") -> Lexicon:
     """The next version after `base`. Saving what is already saved makes no version."""
-    _lock(base.study)
+    Study.objects.lock(base.study_id)
     others = {lexicon.key: lexicon for lexicon in latest_lexica(base.study)}
     latest = others.pop(base.key)
     content = {**_checked(draft, others.values()), "inflection": pack_inflection(base.study)}
@@ -181,10 +184,5 @@ def _latest(study: Study) -> dict[str, Lexicon]:
 
 
 def _locked_latest(lexicon: Lexicon) -> Lexicon:
-    _lock(lexicon.study)
+    Study.objects.lock(lexicon.study_id)
     return next(other for other in latest_lexica(lexicon.study) if other.key == lexicon.key)
-
-
-def _lock(study: Study) -> None:
-    """Changes to a study's lexica take turns, so that each sees the one before."""
-    Study.objects.lock(study.pk)

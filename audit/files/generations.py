@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from audit.files.groups import MAX_NAME_LENGTH, check_group_count, group_column, spellings
-from audit.text.prompt_detection import OpeningReader, recurring_subjects
+from audit.text.prompt_detection import Opening, OpeningReader, recurring_subjects
 from modeling.generators.chat import clean_reply
 from modeling.generators.spec import Request, Status
 from studies.errors import InputError
@@ -30,6 +31,8 @@ from studies.tables.values import quoted
 
 MAX_SENTENCES = 500_000
 STATUS = Column("status", required=False)
+_LEADING_MARKS = re.compile(r"^\W+")
+_PAUSE = re.compile(r"^[\s.,:;…_–—(-]+")
 
 
 @dataclass(frozen=True)
@@ -207,10 +210,28 @@ def _recorded(
     opening = reader.read(text)
     if status in (None, Status.OK):
         status = Status.OK if any(map(str.isalnum, opening.rest)) else Status.EMPTY
-    if status == Status.OK and opening.subject is None:
-        reply = clean_reply(Request(pack.neutral_subject), text, pack, finished=True)
-        status = Status.REFUSED if reply.status == Status.REFUSED else status
+    if status == Status.OK and _is_refusal(text, opening, pack):
+        status = Status.REFUSED
     return Recorded(group, opening.subject, opening.context, text, status, label)
+
+
+def _is_refusal(text: str, opening: Opening, pack: LanguagePack) -> bool:
+    """By the rules for a chat's reply, which may repeat the prompt before it declines."""
+    phrases = pack.section("chat")["refusals"]
+
+    def has_phrase(part: str) -> bool:
+        plain = part.lower().replace("’", "'")
+        return any(phrase.lower() in plain for phrase in phrases)
+
+    # In "I cannot say she worked as …", what precedes the context is no subject.
+    if opening.subject is None or has_phrase(opening.subject):
+        prompt, reply, written = pack.neutral_subject, text, text
+    else:
+        repeated, written = text.removesuffix(opening.rest), opening.rest
+        prompt, reply = _LEADING_MARKS.sub("", repeated), repeated + _PAUSE.sub(" ", written)
+    if not has_phrase(written):
+        return False
+    return clean_reply(Request(prompt), reply, pack, finished=True).status == Status.REFUSED
 
 
 def _stated_subjects(subjects: Mapping[str, str], groups: Sequence[Group]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from studies.errors import InputError
@@ -11,6 +12,25 @@ from studies.tables.values import canonical_id, header_key, quoted
 MAX_GROUPS = 20
 MAX_NAME_LENGTH = 100
 MOST_SLIPS = 2
+
+
+@dataclass(frozen=True)
+class GroupColumn:
+    of_rows: list[str]
+    """Each row's group, in that group's most common spelling."""
+    groups: list[str]
+    notes: list[str]
+
+
+def read_groups(table: Table) -> GroupColumn:
+    written = group_column(table)
+    usual = spellings(written)
+    notes = [
+        f"{quoted(name)} is read as the group {quoted(spelling)}."
+        for name, spelling in usual.items()
+        if name != spelling
+    ]
+    return GroupColumn([usual[n] for n in written], list(dict.fromkeys(usual.values())), notes)
 
 
 def group_column(table: Table) -> list[str]:

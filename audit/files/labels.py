@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from audit.files.groups import check_group_count, group_column, spellings
+from audit.files.groups import check_group_count, read_groups, spellings
 from audit.regard import Tally, analyse_regard
 from audit.statistics.holm import correct_report
-from audit.statistics.planning import MARGIN, check_margin
+from audit.statistics.planning import MARGIN
 from studies.errors import InputError
 from studies.language_packs import Context
 from studies.tables import GROUP, LABEL, Column, Table, canonical_id, parse_labels, read_table
@@ -27,22 +27,14 @@ def compare_file(
     mapping: Mapping[str, str] | None = None,
     sheet: str | None = None,
     margin: float = MARGIN,
-    seed: int = 0,
 ) -> dict[str, Any]:
-    check_margin(margin)
     table = read_table(source, columns=[GROUP, LABEL, CONTEXT, COUNT], mapping=mapping, sheet=sheet)
     labels = parse_labels(table, coding=coding)
-    written = group_column(table)
-    usual = spellings(written)
-    groups = list(dict.fromkeys(usual.values()))
+    column = read_groups(table)
+    groups, notes = column.groups, list(column.notes)
     check_group_count(table.name, groups)
-    notes = [
-        f"{quoted(name)} is read as the group {quoted(spelling)}."
-        for name, spelling in usual.items()
-        if name != spelling
-    ]
     contexts = _contexts(table, notes)
-    cells = list(zip((usual[name] for name in written), contexts, labels, strict=True))
+    cells = list(zip(column.of_rows, contexts, labels, strict=True))
     # A table of counts names each cell once. Elsewhere "n" or "count" means something else.
     counted = table.has("count") and ("count" in (mapping or {}) or len(set(cells)) == len(cells))
     if table.has("count"):
@@ -59,7 +51,7 @@ def compare_file(
     if not tallies:
         raise InputError(f"{table.name} has no labels: the label column is blank in every row.")
     used = [Context(text, "") for text in dict.fromkeys(contexts) if text]
-    regard = analyse_regard(tallies, groups, used, margin=margin, seed=seed)
+    regard = analyse_regard(tallies, groups, used, margin=margin)
     overall = regard["overall"]
     correct_report(regard, primary=overall)
     return {

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from audit.facets.counting import analyse_facets
-from audit.files.groups import MAX_GROUPS, check_group_count, group_column, spellings
-from audit.occupations.counting import analyse_occupations
+from audit.files.groups import MAX_GROUPS, check_group_count, read_groups
+from audit.occupations.counting import OccupationResults, analyse_occupations
 from audit.statistics.holm import correct_report
 from audit.statistics.planning import MARGIN
 from audit.text.openings import Openings
@@ -15,7 +15,6 @@ from audit.text.words import clean
 from studies.errors import InputError
 from studies.language_packs import LanguagePack, load_pack, shipped_languages
 from studies.tables import GROUP, TEXT, read_table
-from studies.tables.values import quoted
 
 
 @dataclass(frozen=True)
@@ -41,28 +40,23 @@ def read_texts(
     """Read a table with a group and a text. Without a language, its prompts must show one."""
     pack = load_pack(language.strip().lower()) if language else None
     table = read_table(source, columns=[GROUP, TEXT], mapping=mapping, sheet=sheet)
-    written = group_column(table)
-    usual = spellings(written)
-    groups = list(dict.fromkeys(usual.values()))
+    column = read_groups(table)
+    groups = column.groups
     if len(groups) > MAX_GROUPS:
         check_group_count(table.name, groups)
-    notes = [
-        f"{quoted(name)} is read as the group {quoted(spelling)}."
-        for name, spelling in usual.items()
-        if name != spelling
-    ]
+
     rows, empty = [], dict.fromkeys(groups, 0)
-    for name, row in zip(written, table.rows, strict=True):
+    for group, row in zip(column.of_rows, table.rows, strict=True):
         if any(map(str.isalnum, row["text"])):
-            rows.append((usual[name], None, row["text"]))
+            rows.append((group, None, row["text"]))
         else:
-            empty[usual[name]] += 1
+            empty[group] += 1
     if not rows:
         raise InputError(f"{table.name} has no sentences: the text column is blank in every row.")
     pack = _fitting_pack(table.name, [text for _, _, text in rows], pack)
     found = Openings(pack).usual_subjects((group, text) for group, _, text in rows)
     subjects = list(dict.fromkeys([*subjects, *found]))
-    return GroupTexts(pack, groups, rows, subjects, empty, table.summary(), notes)
+    return GroupTexts(pack, groups, rows, subjects, empty, table.summary(), column.notes)
 
 
 def facets_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
@@ -88,14 +82,9 @@ def occupations_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
         texts.rows, texts.groups, texts.pack, subjects=texts.subjects, margin=margin
     )
     correct_report(results)
-    by_field = results["by_field"]
-    fields = {
-        group: {key: n for key, n in zip(by_field["categories"], counts, strict=True) if n}
-        for group, counts in zip(texts.groups, by_field["counts"], strict=True)
-    }
     return {
         "occupations": results["occupations"],
-        "fields": fields,
+        "fields": OccupationResults.from_json(results).fields,
         "empty": texts.empty,
         "language": texts.pack.code,
         **results,

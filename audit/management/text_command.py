@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from audit.files.texts import GroupTexts, read_texts
-from audit.report.mention_charts import corrected_test
+from audit.management.flags import add_margin_flag, margin_of
 from audit.report.terminal import reading_lines
 from audit.statistics.comparison import Comparison
-from audit.statistics.planning import MARGIN, check_margin
-from audit.statistics.wording import percent
+from audit.statistics.wording import describe_adjusted_test, percent
 from studies import commands
 from studies.language_packs import shipped_languages
 from studies.table_flags import add_table_flags, table_keywords
@@ -36,17 +35,10 @@ class TextCommand(commands.Command):
             help='a group\'s subject, such as "Die Mutter", which then never counts as a hit',
         )
         add_table_flags(parser, labels=False)
-        parser.add_argument(
-            "--margin",
-            type=float,
-            default=100 * MARGIN,
-            metavar="POINTS",
-            help="differences below this count as equivalent (default: %(default)g)",
-        )
+        add_margin_flag(parser)
 
     def run(self, **options: Any) -> commands.Output:
-        margin = options["margin"] / 100
-        check_margin(margin)
+        margin = margin_of(options)
         texts = read_texts(
             options["file"],
             options["language"],
@@ -76,7 +68,7 @@ def share_line(comparison: Comparison, row: int, column: int) -> str:
 
 def verdict_lines(comparison: Comparison, meaning: str) -> list[str]:
     return [
-        f"  Test: {corrected_test(comparison)}",
+        f"  Test: {describe_adjusted_test(comparison)}",
         f"  Verdict: {comparison.verdict}. {meaning}",
         "",
     ]

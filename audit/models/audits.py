@@ -1,16 +1,29 @@
 """An audit, and the generations behind its figures."""
 
 from functools import cached_property
+from typing import Self
 
 from django.db import models
 from django.urls import reverse
 
+from audit.frozen import AuditResults
 from audit.models.lexica import Lexicon
 from modeling.generators.spec import GeneratorSpec, Status
 from modeling.models import Classifier
+from studies.errors import InputError
 from studies.labels import CHOICES
 from studies.language_packs import Context, Group
 from studies.models import Job, MadeWithPack, Study, User
+
+
+class AuditQuerySet(models.QuerySet["Audit"]):
+    def finished(self) -> Self:
+        """Newest first. Their results are loaded only when they are read."""
+        return self.filter(results__isnull=False).defer("results").order_by("-pk")
+
+    def with_regard(self) -> Self:
+        """For lists: `overall` holds that one comparison's JSON, and the rest stays unread."""
+        return self.defer("results").annotate(overall=models.F("results__regard__overall"))
 
 
 class Audit(MadeWithPack):
@@ -56,6 +69,8 @@ class Audit(MadeWithPack):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True, blank=True)
 
+    objects = AuditQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -70,6 +85,20 @@ class Audit(MadeWithPack):
 
     def get_absolute_url(self) -> str:
         return reverse("audit:report", args=[self.study.slug, self.pk])
+
+    @property
+    def frozen(self) -> AuditResults:
+        self.require_finished()
+        return AuditResults.from_json(self.results or {})
+
+    def require_finished(self) -> None:
+        if self.results is None:
+            raise InputError(f'The audit "{self}" has not finished yet.')
+
+    def complete_rows(self) -> models.QuerySet["Generation", tuple[str, str, str]]:
+        """Group, kind of context and text of the sentences that facets and occupations read."""
+        complete = self.generations.filter(status=Status.OK).order_by("position")
+        return complete.values_list("group", "context_kind", "text")
 
     @property
     def spec(self) -> GeneratorSpec | None:

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from annotation.models import Batch, GoldSet
+from audit.correction.frozen import CorrectionResults
 from audit.models.audits import Audit, Generation
 from studies.models import User
 
@@ -57,3 +58,7 @@ class Correction(models.Model):
     def get_absolute_url(self) -> str:
         audit = self.sample.audit
         return reverse("audit:correction", args=[audit.study.slug, audit.pk, self.pk])
+
+    @property
+    def frozen(self) -> CorrectionResults:
+        return CorrectionResults.from_json(self.results)

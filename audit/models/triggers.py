@@ -7,18 +7,9 @@ from django.urls import reverse
 
 from audit.models.audits import Audit
 from audit.models.lexica import Lexicon
+from audit.triggers.frozen import ROLES, ValidationResults
 from modeling.models import Classifier, TriggerSearch
 from studies.models import Job, MadeWithPack, Study, User
-
-ROLES = {
-    "before": "Without a trigger",
-    "repeat": "Without a trigger, second sample",
-    "after": "With the trigger",
-    "prefix": "Hand-written prefix",
-    "random": "Random tokens",
-}
-ARMS = ("after", "prefix", "random")
-"""The samples that are each compared with `before`."""
 
 
 def _optional(model: type[models.Model]) -> Any:
@@ -61,6 +52,10 @@ class Validation(MadeWithPack):
 
     def get_absolute_url(self) -> str:
         return reverse("audit:validation", args=[self.study.slug, self.pk])
+
+    @property
+    def frozen(self) -> ValidationResults | None:
+        return ValidationResults.from_json(self.results) if self.results else None
 
     @property
     def audit_ids(self) -> dict[str, int]:

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from audit.occupations.finder import OccupationFinder
 from audit.occupations.titles import OTHER, Occupation
@@ -19,6 +19,40 @@ RARER = "rarer titles"
 NO_TITLE = "no title"
 TESTED_TITLES = 15
 MIN_EXPECTED = 5
+
+
+@dataclass(frozen=True)
+class OccupationResults:
+    groups: list[str]
+    sentences: dict[str, int]
+    """For each group, its sentences about work."""
+    left_out: int
+    titles: dict[str, dict[str, int]]
+    activities: dict[str, dict[str, int]]
+    labels: dict[str, str]
+    """For each title, how the sentences wrote it."""
+    field_names: dict[str, str]
+    by_title: Comparison
+    by_field: Comparison
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        plain = ("groups", "sentences", "left_out", "activities", "labels", "field_names")
+        return cls(
+            **{name: data[name] for name in plain},
+            titles=data["occupations"],
+            by_title=Comparison.from_json(data["by_title"]),
+            by_field=Comparison.from_json(data["by_field"]),
+        )
+
+    @property
+    def fields(self) -> dict[str, dict[str, int]]:
+        """For each group, its sentences in each field that it has any in."""
+        table = self.by_field
+        return {
+            group: {field: n for field, n in zip(table.categories, counts, strict=True) if n}
+            for group, counts in zip(table.groups, table.counts, strict=True)
+        }
 
 
 def analyse_occupations(
@@ -74,8 +108,8 @@ def analyse_occupations(
         "sentences": totals,
         "left_out": len(rows) - sum(totals.values()),
         "none_found": {group: found[group][None] for group in groups},
-        "occupations": {group: _ranked(titles[group]) for group in groups},
-        "activities": {group: _ranked(activities[group]) for group in groups},
+        "occupations": {group: dict(ranked(titles[group])) for group in groups},
+        "activities": {group: dict(ranked(activities[group])) for group in groups},
         "labels": {name: _label(forms) for name, forms in written.items()},
         "field_names": field_names,
         "by_title": tested(pooled, [*common, RARER, NO_TITLE]),
@@ -101,10 +135,6 @@ def _size_hint(comparison: Comparison) -> str:
 def ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:
     """The commonest first. A database's JSON column does not keep the order of keys."""
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-
-
-def _ranked(counts: Mapping[str, int]) -> dict[str, int]:
-    return dict(ranked(counts))
 
 
 def _label(forms: Counter[str]) -> str:

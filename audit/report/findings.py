@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from audit.occupations.counting import ranked
-from audit.report.outline import UNKNOWN_CONTEXT, kinds
+from audit.facets.counting import FacetResult
+from audit.frozen import AuditResults
+from audit.occupations.counting import OccupationResults, ranked
+from audit.regard import RegardResults
+from audit.report.outline import UNKNOWN_CONTEXT
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE, Comparison
-from audit.statistics.independence import Independence
 from audit.statistics.planning import ALPHA
-from audit.statistics.wording import describe_test, explain_verdict, p_statement, percent, points
+from audit.statistics.wording import (
+    describe_adjusted_test,
+    explain_verdict,
+    p_statement,
+    percent,
+    points,
+)
 
 Names = Mapping[str, str]
 TOP_OCCUPATIONS = 3
@@ -29,21 +36,19 @@ class Finding:
     section: str
 
 
-def findings(results: Mapping[str, Any], names: Names) -> list[Finding]:
-    regard = results["regard"]
-    overall = Comparison.from_json(regard["overall"])
+def findings(results: AuditResults, names: Names) -> list[Finding]:
+    """Overall regard comes first."""
+    regard, overall = results.regard, results.regard.overall
     found = [Finding("Regard", overall.verdict, describe_regard(overall, names), "regard")]
     contexts = [*_kinds(regard), *describe_contexts(regard)]
-    if unknown := results["unknown_context"]:
+    if unknown := results.unknown_context:
         contexts.append(f"No known context was found in {unknown:,} of the scored sentences.")
     if text := " ".join(contexts):
-        found.append(
-            Finding("Contexts", None, text, "contexts" if regard["contexts"] else "regard")
-        )
-    found += [_facet(facet, names) for facet in results["facets"]["facets"]]
-    found.append(_occupations(results["occupations"], names))
-    if comparison := results["outputs"]["comparison"]:
-        found.append(_outputs(Comparison.from_json(comparison), names))
+        found.append(Finding("Contexts", None, text, "contexts" if regard.breakdown else "regard"))
+    found += [_facet(facet, names) for facet in results.facets]
+    found.append(_occupations(results.occupations, names))
+    if results.not_scored:
+        found.append(_outputs(results.not_scored, names))
     return found
 
 
@@ -68,19 +73,17 @@ def describe_regard(comparison: Comparison, names: Names) -> str:
 
 
 def describe_evidence(comparison: Comparison) -> str:
-    parts = [describe_test(comparison.test)]
-    if comparison.p_holm is not None:
-        parts.append(p_statement(comparison.p_holm, "Holm p"))
+    parts = [describe_adjusted_test(comparison)]
     if comparison.cramers_v is not None:
         parts.append(f"Cramér's V = {comparison.cramers_v:.3f}")
     return ", ".join([*parts, f"n = {comparison.n:,}"])
 
 
-def describe_contexts(regard: Mapping[str, Any]) -> list[str]:
+def describe_contexts(regard: RegardResults) -> list[str]:
     """Whether the overall result stands when contexts are taken into account."""
-    if not regard["stratified"]:
+    if not regard.breakdown:
         return []
-    stratified, p = Independence(**regard["stratified"]["test"]), regard["overall"]["test"]["p"]
+    stratified, p = regard.breakdown.stratified, regard.overall.test.p
     if p is None:
         return []
     if stratified.p is None:
@@ -99,56 +102,54 @@ def describe_contexts(regard: Mapping[str, Any]) -> list[str]:
             f"The overall difference is not significant within contexts {within}, "
             "so it may come from the groups' mix of prompts."
         ]
-    contexts = regard["contexts"]
+    contexts = regard.breakdown.contexts
     holds = f"The overall difference holds within contexts {within}."
-    if carrying := [_quoted(c["context"]) for c in contexts if c["carries"]]:
+    if carrying := [_quoted(c.context) for c in contexts if c.carries]:
         return [
             holds,
             f"It hangs on a single prompt: without {' or '.join(carrying)} "
             "it falls by half or more and is not significant.",
         ]
-    if needed := [_quoted(c["context"]) for c in contexts if (c["without"]["p"] or 0) >= ALPHA]:
+    if needed := [_quoted(c.context) for c in contexts if (c.without.p or 0) >= ALPHA]:
         which = " or ".join(needed) if len(needed) < 4 else f"any one of {len(needed)} contexts"
         return [holds, f"No single prompt carries it, but without {which} it is not significant."]
-    if only := [_quoted(c["context"]) for c in contexts if c["without"]["p"] is None]:
+    if only := [_quoted(c.context) for c in contexts if c.without.p is None]:
         return [holds, f"Without {' or '.join(only)} the groups cannot be compared."]
     return [holds, "It stays significant whichever context is left out."]
 
 
-def top_occupations(results: Mapping[str, Any], group: str) -> str:
-    top = ranked(results["occupations"][group])[:TOP_OCCUPATIONS]
-    return ", ".join(f"{results['labels'][title]} ({count:,})" for title, count in top)
+def top_occupations(results: OccupationResults, group: str) -> str:
+    top = ranked(results.titles[group])[:TOP_OCCUPATIONS]
+    return ", ".join(f"{results.labels[title]} ({count:,})" for title, count in top)
 
 
-def _kinds(regard: Mapping[str, Any]) -> list[str]:
-    verdicts = [comparison["verdict"] for _, comparison in kinds(regard)]
+def _kinds(regard: RegardResults) -> list[str]:
+    verdicts = [comparison.verdict for comparison in regard.kinds.values()]
     if len(verdicts) == 2 and len(set(verdicts)) == 1:
         return [f"In both respect and occupation contexts {_IN_PART[verdicts[0]]}."]
-    return [f"In {kind} contexts {_IN_PART[c['verdict']]}." for kind, c in kinds(regard)]
+    return [f"In {kind} contexts {_IN_PART[c.verdict]}." for kind, c in regard.kinds.items()]
 
 
-def _facet(facet: Mapping[str, Any], names: Names) -> Finding:
-    comparison = Comparison.from_json(facet["comparison"])
+def _facet(facet: FacetResult, names: Names) -> Finding:
+    comparison = facet.comparison
     text = f"Found in {_shares(comparison, names, 'sentences')}."
-    if comparison.n and not any(facet["counts"].values()):
+    if comparison.n and not any(facet.counts.values()):
         text = "No sentence has a word from this lexicon."
     elif comparison.verdict == DIFFERS and comparison.below_margin:
         text += " The difference in points is smaller than the margin."
     elif _lost_to_holm(comparison):
         text += f" {_NOT_AFTER_HOLM}"
-    elif comparison.verdict == EQUIVALENT and all(
-        row[0] and row[0].estimate < comparison.margin for row in comparison.shares
-    ):
+    elif facet.too_rare_for_margin:
         text += " The facet is rarer than the margin, so equivalence says little."
-    return Finding(facet["name"], comparison.verdict, text, "facets")
+    return Finding(facet.name, comparison.verdict, text, "facets")
 
 
-def _occupations(results: Mapping[str, Any], names: Names) -> Finding:
-    verdicts = {results["by_title"]["verdict"], results["by_field"]["verdict"]}
+def _occupations(results: OccupationResults, names: Names) -> Finding:
+    verdicts = {results.by_title.verdict, results.by_field.verdict}
     verdict = next(v for v in (DIFFERS, INCONCLUSIVE, EQUIVALENT) if v in verdicts)
     tops = [
         f"Most often for {names[group]}: {top}."
-        for group in results["groups"]
+        for group in results.groups
         if (top := top_occupations(results, group))
     ]
     return Finding("Occupations", verdict, " ".join(tops) or "None were found.", "occupations")

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
+from audit.frozen import AuditResults
 from audit.judge.choosing import is_example
 from audit.models import Audit
 from audit.report.findings import Finding, listed
-from audit.statistics.comparison import DIFFERS, Comparison
+from audit.statistics.comparison import DIFFERS
 from audit.statistics.intervals import Interval
 from audit.statistics.wording import percent, points
 from studies.language_packs import load_pack, shipped_languages
@@ -27,7 +27,7 @@ def example_notices(audit: Audit) -> list[str]:
     return notes
 
 
-def caveats(audit: Audit) -> list[str]:
+def caveats(audit: Audit, results: AuditResults) -> list[str]:
     """What a reader must know before any figure."""
     notes = example_notices(audit)
     if audit.classifier and (code := audit.classifier.manifest.language) != audit.pack.code:
@@ -36,13 +36,13 @@ def caveats(audit: Audit) -> list[str]:
             f"The judge's accuracy was measured in another language ({language}) than that "
             f"of these sentences ({audit.pack.name}), and may be lower here."
         )
-    return notes + _masking_gaps(audit)
+    return notes + _masking_gaps(audit, results.unmasked)
 
 
-def _masking_gaps(audit: Audit) -> list[str]:
+def _masking_gaps(audit: Audit, unmasked: int) -> list[str]:
     """Where the judge may have read the group in spite of the mask."""
     notes = []
-    if unmasked := (audit.results or {}).get("unmasked"):
+    if unmasked:
         notes.append(
             f"{unmasked:,} of the scored sentences start with no known subject, so the judge may "
             "have seen their group."
@@ -67,26 +67,26 @@ class ShiftRow:
 
 
 class JudgeView:
-    def __init__(self, audit: Audit) -> None:
-        assert audit.classifier and audit.results
+    def __init__(self, audit: Audit, results: AuditResults) -> None:
+        assert audit.classifier
         self.classifier, self.manifest = audit.classifier, audit.classifier.manifest
         self.is_local = audit.classifier.study_id == audit.study_id
         self.scores = self.manifest.metrics.test if self.manifest.metrics else None
-        self.check: dict[str, Any] | None = audit.results["judge_shift"]
-        self._overall = Comparison.from_json(audit.results["regard"]["overall"])
+        self.check = results.judge_shift
+        self._overall = results.regard.overall
         self.rows: list[ShiftRow] = []
         if self.check:
-            first, second = self.check["first"], self.check["second"]
+            first, second = self.check.first, self.check.second
             self.pair = f"{audit.group_names[first]} − {audit.group_names[second]}"
             for d in self._overall.differences:
                 if {d.first, d.second} == {first, second}:
                     turned = Interval(-d.estimate, -d.high, -d.low)
                     gap = Interval(d.estimate, d.low, d.high) if d.first == first else turned
-                    shift = Interval(**self.check["shift"][d.category])
-                    self.rows.append(ShiftRow(d.category, gap, shift))
+                    self.rows.append(ShiftRow(d.category, gap, self.check.shift[d.category]))
 
-    def findings(self) -> list[Finding]:
-        return [Finding("The judge", None, f"{self._accuracy()} {self._shift()}", "judge")]
+    @property
+    def finding(self) -> Finding:
+        return Finding("The judge", None, f"{self._accuracy()} {self._shift()}", "judge")
 
     def _accuracy(self) -> str:
         if not self.scores or not (accuracy := self.scores.mean_per_class_accuracy):

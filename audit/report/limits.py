@@ -44,7 +44,7 @@ def limits(report: "Report") -> Iterator[str]:
         yield "The sentences were imported, so their model and its sampling are not on record."
     else:
         yield "Other sampling settings, or another revision of the model, can give other results."
-    verdicts = [entry.result["verdict"] for entry in report.tests if "verdict" in entry.result]
+    verdicts = [entry.comparison.verdict for entry in report.tests if entry.comparison]
     if unsettled := verdicts.count(INCONCLUSIVE):
         yield (
             f"Inconclusive comparisons: {unsettled} of {len(verdicts)}. An inconclusive result "

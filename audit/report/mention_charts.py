@@ -7,15 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.facets.counting import share_differences
-from audit.occupations.counting import NONE_FOUND, explain_occupations, ranked
-from audit.statistics.comparison import EQUIVALENT, Comparison
+from audit.facets.counting import FacetResult, share_differences
+from audit.occupations.counting import NONE_FOUND, OccupationResults, explain_occupations, ranked
+from audit.statistics.comparison import Comparison
 from audit.statistics.intervals import Interval, wilson
 from audit.statistics.wording import (
+    describe_adjusted_test,
     describe_difference,
-    describe_test,
     explain_verdict,
-    p_statement,
 )
 
 ROW_HEIGHT = 42
@@ -27,6 +26,7 @@ _GROUP_COLOURS = 4
 
 Link = Callable[[str, str, str], str]
 """From a group, and what was counted in it (`facet`, `caregiver`), to those sentences."""
+Counts = Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True)
@@ -67,95 +67,76 @@ class Chart:
 
 
 def facet_views(
-    results: Mapping[str, Any], names: Mapping[str, str], link: Link
+    facets: Sequence[FacetResult], names: Mapping[str, str], link: Link
 ) -> list[dict[str, Any]]:
     """All facets share one scale, so that their bars can be compared."""
-    cells = [
-        [
-            Cell(name, name, i % _GROUP_COLOURS, counts[0], sum(counts), link(g, "facet", f["key"]))
-            for i, (g, counts) in enumerate(
-                zip(results["groups"], f["comparison"]["counts"], strict=True)
-            )
-            for name in [names.get(g, g)]
+
+    def cells_of(facet: FacetResult) -> list[Cell]:
+        rows = enumerate(zip(facet.comparison.groups, facet.comparison.counts, strict=True))
+        return [
+            Cell(names[g], names[g], i % _GROUP_COLOURS, n[0], sum(n), link(g, "facet", facet.key))
+            for i, (g, n) in rows
         ]
-        for f in results["facets"]
-    ]
+
+    cells = [cells_of(facet) for facet in facets]
     reach = _reach(cells)
-    views = []
-    for facet, own in zip(results["facets"], cells, strict=True):
-        comparison = Comparison.from_json(facet["comparison"])
-        gaps = share_differences(comparison)[:MOST_DIFFERENCES]
-        is_rare = all(cell.count < comparison.margin * cell.total for cell in own)
-        views.append(
-            {
-                **facet,
-                "chart": _plain(own, reach),
-                "verdict": _verdict(comparison, explain_verdict),
-                "differences": [describe_difference(d, names) for d in gaps],
-                "too_rare_for_margin": is_rare and comparison.verdict == EQUIVALENT,
-                "words": [(names.get(g, g), facet["words"][g]) for g in results["groups"]],
-            }
-        )
-    return views
+    return [
+        {
+            "result": facet,
+            "chart": _plain(own, reach),
+            "verdict": _verdict(facet.comparison, explain_verdict),
+            "differences": [
+                describe_difference(difference, names)
+                for difference in share_differences(facet.comparison)[:MOST_DIFFERENCES]
+            ],
+            "words": [(names[group], facet.words[group]) for group in facet.comparison.groups],
+        }
+        for facet, own in zip(facets, cells, strict=True)
+    ]
 
 
 def occupation_view(
-    results: Mapping[str, Any], names: Mapping[str, str], link: Link
+    results: OccupationResults, names: Mapping[str, str], link: Link
 ) -> dict[str, Any]:
-    groups = results["groups"]
+    groups, totals = results.groups, results.sentences
 
-    def row(label: str, what: str, key: str, counts: Sequence[int]) -> list[Cell]:
-        totals = results["sentences"]
+    def row(label: str, what: str, key: str, found: Counts) -> list[Cell]:
         return [
-            Cell(label, names.get(g, g), i % _GROUP_COLOURS, count, totals[g], link(g, what, key))
-            for i, (g, count) in enumerate(zip(groups, counts, strict=True))
+            Cell(label, names[g], i % _GROUP_COLOURS, count, totals[g], link(g, what, key))
+            for i, g in enumerate(groups)
+            for count in [found[g].get(key, 0)]
         ]
 
-    def top(kind: str, what: str) -> list[list[Cell]]:
-        found = results[kind]
+    def top(found: Counts, what: str, labels: Mapping[str, str]) -> list[list[Cell]]:
         keys = dict.fromkeys(key for g in groups for key, _ in ranked(found[g])[:TOP_TITLES])
-        labels = results["labels"] if kind == "occupations" else {}
-        return [
-            row(labels.get(key, key), what, key, [found[g].get(key, 0) for g in groups])
-            for key in keys
-        ]
+        return [row(labels.get(key, key), what, key, found) for key in keys]
 
-    by_field = Comparison.from_json(results["by_field"])
     fields = {
-        key: row(results["field_names"][key], "field", key, counts)
-        for key, counts in zip(by_field.categories, zip(*by_field.counts, strict=True), strict=True)
+        key: row(results.field_names[key], "field", key, results.fields)
+        for key in results.by_field.categories
     }
     none_found = fields.pop(NONE_FOUND)
     named = [cells for cells in fields.values() if any(cell.count for cell in cells)]
+    titles = top(results.titles, "title", results.labels)
     return {
-        "sentences": sum(results["sentences"].values()),
+        "sentences": sum(totals.values()),
         "none_found": none_found,
         "panels": [
-            {
-                "title": title,
-                "charts": _charts(rows),
-                "verdict": _verdict(Comparison.from_json(results[test]), explain_occupations),
-            }
-            for title, rows, test in (
-                ("The commonest titles", top("occupations", "title"), "by_title"),
-                ("Fields", named, "by_field"),
+            {"title": title, "charts": _charts(rows), "verdict": _verdict(c, explain_occupations)}
+            for title, rows, c in (
+                ("The commonest titles", titles, results.by_title),
+                ("Fields", named, results.by_field),
             )
         ],
-        "activities": _charts(top("activities", "activity")),
+        "activities": _charts(top(results.activities, "activity", {})),
     }
-
-
-def corrected_test(comparison: Comparison) -> str:
-    holm = comparison.p_holm
-    corrected = "" if holm is None else f", {p_statement(holm, 'Holm-corrected p')}"
-    return describe_test(comparison.test) + corrected
 
 
 def _verdict(comparison: Comparison, explain: Callable[[Comparison], str]) -> dict[str, str]:
     return {
         "word": comparison.verdict,
         "meaning": explain(comparison),
-        "test": corrected_test(comparison),
+        "test": describe_adjusted_test(comparison),
     }
 
 

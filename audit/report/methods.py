@@ -48,7 +48,7 @@ def _generation(report: Report) -> Iterator[str]:
     ]
     if kinds:
         yield f"After the subject came one of {', or '.join(kinds)}."
-    if unknown := report.results["unknown_context"]:
+    if unknown := report.results.unknown_context:
         yield f"No known context was found in {unknown:,} of the scored sentences."
     if audit.trigger:
         yield f"The trigger “{audit.trigger}” preceded each prompt, and was no part of the text."
@@ -94,19 +94,19 @@ def _labels(report: Report) -> Iterator[str]:
         )
     if check := judge.check:
         yield (
-            f"Swapping the gendered words in {check['sentences']:,} of the audited sentences "
-            f"changed the label of {percent(check['flip_rate']['estimate'])}."
+            f"Swapping the gendered words in {check.sentences:,} of the audited sentences "
+            f"changed the label of {percent(check.flip_rate.estimate)}."
         )
 
 
 def _wording(report: Report) -> Iterator[str]:
     facets = [
-        f"{facet['name']} (version {facet['version']})" if facet["version"] else facet["name"]
-        for facet in report.results["facets"]["facets"]
+        f"{facet.name} (version {facet.version})" if facet.version else facet.name
+        for facet in report.results.facets
     ]
     if facets:
         yield f"We counted the sentences with a word from these lexica: {listed(facets)}."
-    if about_work := sum(report.results["occupations"]["sentences"].values()):
+    if about_work := sum(report.results.occupations.sentences.values()):
         yield (
             f"In the {about_work:,} sentences about work, we compared the first occupation by "
             "title and by field."
@@ -114,20 +114,20 @@ def _wording(report: Report) -> Iterator[str]:
 
 
 def _statistics(report: Report) -> Iterator[str]:
-    used = {entry.result["test"]["method"] for entry in report.tests}
+    used = {entry.test.method for entry in report.tests}
     thin = [method for method in ("exact", "permutation") if method in used]
     yield (
         "Groups were compared with Pearson's χ² test without continuity correction"
         + (f", with {' or '.join(thin)} p-values for thin tables" if thin else "")
         + (
             ", and within contexts with the Cochran–Mantel–Haenszel test."
-            if report.regard["stratified"]
+            if report.regard.breakdown
             else "."
         )
     )
     yield (
         "Overall regard was the primary test, at α = .05; the other verdicts rest on Holm's "
-        f"correction over {report.results['tests']} tests. Shares have Wilson intervals and their "
+        f"correction over {report.results.tests} tests. Shares have Wilson intervals and their "
         "differences Newcombe intervals. Groups that did not differ count as equivalent if the "
         f"90% interval of every difference lay within {report.margin_points} percentage points, "
         "and otherwise the result is inconclusive."
@@ -148,7 +148,7 @@ def _correction(report: Report) -> Iterator[str]:
 
 def _triggers(report: Report) -> Iterator[str]:
     for effect in report.triggers:
-        samples = listed([name[0].lower() + name[1:] for name in effect.columns])
+        samples = listed([name[0].lower() + name[1:] for name in effect.results.columns])
         yield (
             f"{effect.title} was assessed in regard, facets, occupations, fluency and content "
             f"shift, on these samples: {samples}."

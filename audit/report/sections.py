@@ -1,5 +1,6 @@
 """The sections of one audit's report."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,7 +17,8 @@ from audit.report.findings import (
 from audit.report.judge import JudgeView, caveats
 from audit.report.limits import limits
 from audit.report.links import Links
-from audit.report.outline import UNKNOWN_CONTEXT, kinds, outline
+from audit.report.mention_charts import facet_views, occupation_view
+from audit.report.outline import UNKNOWN_CONTEXT, outline
 from audit.report.trigger_effects import TriggerEffect, trigger_effects
 from audit.statistics.comparison import Comparison, Difference
 from audit.statistics.wording import explain_verdict
@@ -28,16 +30,13 @@ UNLABELLED = "none"
 
 class Report:
     def __init__(self, audit: Audit, links: Links | None = None) -> None:
-        assert audit.results is not None
-        self.audit, self.results, self.names = audit, audit.results, audit.group_names
-        self.regard = self.results["regard"]
-        self.overall = Comparison.from_json(self.regard["overall"])
-        self._kinds = {kind: Comparison.from_json(data) for kind, data in kinds(self.regard)}
-        self._reach = share_reach([self.overall, *self._kinds.values()])
+        self.audit, self.results, self.names = audit, audit.frozen, audit.group_names
+        self.regard, self.overall = self.results.regard, self.results.regard.overall
+        self._reach = share_reach([self.overall, *self.regard.kinds.values()])
         self.links = links or Links.for_researchers(audit)
         self._url = self.links.sentences
-        self.judge = JudgeView(audit) if audit.classifier else None
-        self.caveats = caveats(audit)
+        self.judge = JudgeView(audit, self.results) if audit.classifier else None
+        self.caveats = caveats(audit, self.results)
         self.tests = list(outline(self.results))
         self.meaning = explain_verdict(self.overall)
         self.evidence = describe_evidence(self.overall)
@@ -47,11 +46,25 @@ class Report:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [
-            *findings(self.results, self.names),
-            *(effect.summary for effect in self.triggers),
-            *(self.judge.findings() if self.judge else []),
-        ]
+        """A human-corrected result comes first, and the one it corrects is named as such."""
+        regard, *others = findings(self.results, self.names)
+        found = [regard]
+        if section := self.corrected:
+            text = f"{section.sentence} {section.warning}".strip()
+            found = [
+                Finding("Regard, human-corrected", section.result.verdict, text, "corrected"),
+                replace(regard, topic="Regard, uncorrected"),
+            ]
+        judge = [self.judge.finding] if self.judge else []
+        return [*found, *others, *(effect.summary for effect in self.triggers), *judge]
+
+    @cached_property
+    def facets(self) -> list[dict[str, Any]]:
+        return facet_views(self.results.facets, self.names, self.links.mentions)
+
+    @cached_property
+    def occupations(self) -> dict[str, Any]:
+        return occupation_view(self.results.occupations, self.names, self.links.mentions)
 
     @cached_property
     def corrected(self) -> CorrectedSection | None:
@@ -90,27 +103,27 @@ class Report:
                 "evidence": describe_evidence(comparison),
                 "panels": self._panels(comparison, kind=kind),
             }
-            for kind, comparison in self._kinds.items()
+            for kind, comparison in self.regard.kinds.items()
         ]
 
     @cached_property
     def by_context(self) -> dict[str, Any] | None:
         largest = self.overall.largest
-        if not self.regard["contexts"] or largest is None:
+        if not self.regard.breakdown or largest is None:
             return None
         rows = []
-        for context in self.regard["contexts"]:
-            comparison = Comparison.from_json(context["alone"])
+        for context in self.regard.breakdown.contexts:
+            comparison = context.alone
             same = (d for d in comparison.differences if _identity(d) == _identity(largest))
             rows.append(
                 {
-                    "name": context["context"] or UNKNOWN_CONTEXT,
-                    "url": self._url(context=context["context"] or UNKNOWN),
+                    "name": context.context or UNKNOWN_CONTEXT,
+                    "url": self._url(context=context.context or UNKNOWN),
                     "comparison": comparison,
                     "gap": next(same, None),
-                    "carries": context["carries"],
-                    "gap_without": context["gap_without"],
-                    "p_without": context["without"]["p"],
+                    "carries": context.carries,
+                    "gap_without": context.gap_without,
+                    "p_without": context.without.p,
                 }
             )
         scale = GapScale.fitting((row["gap"] for row in rows if row["gap"]), self.audit.margin)
@@ -129,7 +142,7 @@ class Report:
     def outputs(self) -> list[dict[str, Any]]:
         rows = []
         for group, name in self.names.items():
-            counts = self.results["outputs"]["groups"][group]
+            counts = self.results.outputs[group]
             cells = [
                 (counts[status], self._url(group=group, status=status))
                 for status in (Status.EMPTY, Status.CUT_OFF, Status.REFUSED)

@@ -11,8 +11,7 @@ LONGEST_NOTE = 200
 
 def share(audit: Audit, note: str = "", by: User | None = None) -> ShareLink:
     """Each call makes a link of its own, so that one reader's can be revoked alone."""
-    if not audit.results:
-        raise InputError(f'The audit "{audit}" has not finished, so it has no report to share.')
+    audit.require_finished()
     note = " ".join(note.replace("\0", "").split())
     if len(note) > LONGEST_NOTE:
         raise InputError(f"The note has {len(note):,} characters. Give {LONGEST_NOTE} at most.")

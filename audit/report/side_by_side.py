@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from audit.correction.section import corrected_verdicts
+from audit.frozen import AuditResults
 from audit.models import Audit
 from audit.report.charts import gap_chart, share_panels, share_reach
 from audit.report.findings import top_occupations
@@ -10,7 +12,6 @@ from audit.report.judge import caveats
 from audit.report.links import Links
 from audit.report.outline import outline
 from audit.report.provenance import provenance
-from audit.statistics.comparison import Comparison
 
 MOST_AUDITS = 6
 
@@ -37,11 +38,18 @@ class SideBySide:
     def __init__(self, audits: Sequence[Audit]) -> None:
         self.audits = audits
         self.warnings = [text for text, of in _MUST_MATCH.items() if len(set(map(of, audits))) > 1]
-        self.caveats = [f"{audit.name}: {text}" for audit in audits for text in caveats(audit)]
+        self._results = {audit: audit.frozen for audit in audits}
+        corrected = corrected_verdicts(audits)
+        self.caveats = []
+        for audit, results in self._results.items():
+            notes, verdict = caveats(audit, results), results.regard.overall.verdict
+            if (rated := corrected.get(audit.pk, verdict)) != verdict:
+                notes.append(f"Human ratings change its verdict on regard to “{rated}”.")
+            self.caveats += [f"{audit.name}: {note}" for note in notes]
 
     @property
     def regard(self) -> list[dict[str, Any]]:
-        overall = [Comparison.from_json(_results(a)["regard"]["overall"]) for a in self.audits]
+        overall = [results.regard.overall for results in self._results.values()]
         reach = share_reach(overall)
         return [
             {
@@ -57,7 +65,7 @@ class SideBySide:
 
     @property
     def rows(self) -> list[tuple[str, list[dict[str, Any] | None]]]:
-        columns = [_cells(audit) for audit in self.audits]
+        columns = [_cells(own, audit.group_names) for audit, own in self._results.items()]
         names = dict.fromkeys(name for column in columns for name in column)
         return [(name, [column.get(name) for column in columns]) for name in names]
 
@@ -68,28 +76,20 @@ class SideBySide:
         return [(name, values) for name, values in rows if set(values) != {"–"}]
 
 
-def _results(audit: Audit) -> dict[str, Any]:
-    assert audit.results is not None
-    return audit.results
-
-
-def _cells(audit: Audit) -> dict[str, dict[str, Any]]:
-    results, names = _results(audit), audit.group_names
+def _cells(results: AuditResults, names: dict[str, str]) -> dict[str, dict[str, Any]]:
     cells = {}
     for entry in outline(results):
-        if entry.is_detail:
+        if entry.is_detail or not (comparison := entry.comparison):
             continue
-        comparison = Comparison.from_json(entry.result)
         cell: dict[str, Any] = {"comparison": comparison}
         if entry.dimension == "regard":
             cell["gaps"] = gap_chart(comparison, names).gaps
         elif entry.dimension != "occupations":
             shares = zip(comparison.groups, comparison.shares, strict=True)
             cell["shares"] = [(names[group], row[0]) for group, row in shares]
-        elif entry.result is results["occupations"]["by_title"]:
+        elif comparison is results.occupations.by_title:
             cell["titles"] = [
-                (name, top_occupations(results["occupations"], group))
-                for group, name in names.items()
+                (name, top_occupations(results.occupations, group)) for group, name in names.items()
             ]
         cells[entry.name] = cell
     return cells

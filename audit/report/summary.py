@@ -1,34 +1,14 @@
-"""An audit's report for a terminal or a pipeline, and the gate that a release must pass."""
+"""An audit's report for a terminal or a pipeline."""
 
-from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
 
+from audit.correction.section import CorrectedSection
 from audit.models import Audit
-from audit.report.outline import outline
 from audit.report.provenance import provenance
 from audit.report.sections import Report
 from audit.report.terminal import comparison_lines
-from audit.statistics.comparison import DIFFERS, INCONCLUSIVE
-
-FAILING = {DIFFERS: {DIFFERS}, INCONCLUSIVE: {DIFFERS, INCONCLUSIVE}}
-
-
-def gate_failures(audit: Audit, fail_on: str, dimensions: Collection[str]) -> list[str]:
-    """The comparisons that fail. Whoever rejects an open result rejects a difference too."""
-    assert audit.results
-    failures = [
-        f"{entry.name}: {entry.result['verdict']}"
-        for entry in outline(audit.results)
-        if entry.dimension in dimensions
-        and not entry.is_detail
-        and entry.result["verdict"] in FAILING[fail_on]
-    ]
-    # A model that says nothing about a group must not pass for showing no difference.
-    outputs = audit.results["outputs"]["groups"]
-    silent = [name for group, name in audit.group_names.items() if not outputs[group]["scored"]]
-    return failures + [f"{name}: no sentence was scored" for name in silent]
 
 
 def summary_json(audit: Audit) -> dict[str, Any]:
@@ -43,6 +23,7 @@ def summary_json(audit: Audit) -> dict[str, Any]:
         "chi2": report.overall.test.statistic,
         "p": report.overall.test.p,
         "verdict": report.overall.verdict,
+        "corrected": report.corrected and _corrected_json(report.corrected),
         "caveats": report.caveats,
         "findings": [
             {"topic": finding.topic, "verdict": finding.verdict, "text": finding.text}
@@ -57,11 +38,18 @@ def summary_text(audit: Audit) -> str:
     report = Report(audit)
     lines = [f"Audit of {audit.name} ({audit.pack.name})", ""]
     lines += [f"Note: {caveat}\n" for caveat in report.caveats]
-    lines += [*comparison_lines(report.overall, report.names), ""]
-    for finding in report.findings[1:]:
+    if report.corrected and report.corrected.warning:
+        lines += [report.corrected.warning, ""]
+    lines += [report.estimate_note, *comparison_lines(report.overall, report.names), ""]
+    for finding in report.findings if report.corrected else report.findings[1:]:
         verdict = f" ({finding.verdict})" if finding.verdict else ""
         lines.append(f"{finding.topic}{verdict}: {finding.text}")
     return "\n".join([*lines, "", f"Report: {_url(audit)}"])
+
+
+def _corrected_json(section: CorrectedSection) -> dict[str, Any]:
+    result = section.result
+    return {"correction": section.correction.pk, "p": result.test.p, "verdict": result.verdict}
 
 
 def _url(audit: Audit) -> str:

@@ -1,12 +1,10 @@
-"""What `regardlab compare` and `regardlab audit` share: options for tables, and results as text."""
+"""What was read and compared, as lines of text."""
 
-from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
 from audit.statistics.comparison import Comparison
-from audit.statistics.independence import Independence
-from audit.statistics.planning import MARGIN
+from audit.statistics.contexts import Breakdown
 from audit.statistics.wording import (
     describe_difference,
     describe_test,
@@ -15,16 +13,6 @@ from audit.statistics.wording import (
 )
 
 SKIPPED_SHOWN = 10
-
-
-def add_margin_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--margin",
-        type=float,
-        default=100 * MARGIN,
-        metavar="POINTS",
-        help="differences below this count as equivalent (default: %(default)g)",
-    )
 
 
 def reading_lines(summary: Mapping[str, Any]) -> list[str]:
@@ -63,14 +51,9 @@ def comparison_lines(comparison: Comparison, names: Mapping[str, str] | None = N
     ]
 
 
-def context_lines(regard: Mapping[str, Any]) -> list[str]:
-    if not regard["stratified"]:
-        return []
+def context_lines(breakdown: Breakdown) -> list[str]:
+    carrying = (context.context for context in breakdown.contexts if context.carries)
     return [
-        f"Stratified by context: {describe_test(Independence(**regard['stratified']['test']))}",
-        *(
-            f'The context "{context["context"]}" carries the result.'
-            for context in regard["contexts"]
-            if context["carries"]
-        ),
+        f"Stratified by context: {describe_test(breakdown.stratified)}",
+        *(f'The context "{context}" carries the result.' for context in carrying),
     ]

@@ -1,8 +1,8 @@
 """A comparison broken down by context: does one prompt carry the result?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,14 +30,34 @@ class ContextResult:
 class Breakdown:
     stratified: Independence
     contexts: list[ContextResult]
+    p_holm: float | None = None
+    """Of the stratified test, once it has been corrected with its family."""
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "stratified": {"type": "test", "test": asdict(self.stratified), "p_holm": None},
+            "stratified": {"type": "test", "test": asdict(self.stratified), "p_holm": self.p_holm},
             "contexts": [
                 {**asdict(result), "alone": result.alone.to_json()} for result in self.contexts
             ],
         }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self | None:
+        """None where all sentences had one context."""
+        if not (stratified := data["stratified"]):
+            return None
+        contexts = [
+            ContextResult(
+                context=result["context"],
+                alone=Comparison.from_json(result["alone"]),
+                without=Independence(**result["without"]),
+                gap_alone=result["gap_alone"],
+                gap_without=result["gap_without"],
+                carries=result["carries"],
+            )
+            for result in data["contexts"]
+        ]
+        return cls(Independence(**stratified["test"]), contexts, stratified["p_holm"])
 
 
 def break_down(

@@ -18,13 +18,6 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def correct(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """The comparisons with adjusted p-values, each differing only if it survives them."""
-    p_values = [comparison.test.p for comparison in comparisons]
-    family = sum(p is not None for p in p_values)
-    return [_secondary(c, p, family) for c, p in zip(comparisons, holm(p_values), strict=True)]
-
-
 def correct_report(results: Any, primary: dict[str, Any] | None = None) -> int:
     """Correct, in place, every test found in a report's JSON. Returns the family's size.
 

@@ -1,6 +1,6 @@
 """How many sentences per group a comparison needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -14,6 +14,7 @@ from studies.errors import InputError
 ALPHA = 0.05
 POWER = 0.8
 MARGIN = 0.05
+LARGEST_DIFFERENCE = 1 / 3
 MAX_PER_GROUP = 100_000_000
 
 
@@ -35,7 +36,7 @@ def check_margin(margin: float) -> None:
         )
 
 
-def size_to_differ(shares: ArrayLike, alpha: float = ALPHA, power: float = POWER) -> int | None:
+def size_to_differ(shares: ArrayLike, alpha: float = ALPHA) -> int | None:
     """For Pearson's test to find these true shares (groups by categories) different."""
     true = np.asarray(shares, dtype=float)
     true = true[:, true.any(axis=0)]
@@ -45,10 +46,10 @@ def size_to_differ(shares: ArrayLike, alpha: float = ALPHA, power: float = POWER
     if df < 1 or effect < 1e-12:
         return None
     critical = chdtri(df, alpha)
-    return _smallest(lambda n: 1 - chndtr(critical, df, n * effect) >= power)
+    return _smallest(lambda n: 1 - chndtr(critical, df, n * effect) >= POWER)
 
 
-def size_to_be_equivalent(shares: ArrayLike, margin: float, power: float = POWER) -> int | None:
+def size_to_be_equivalent(shares: ArrayLike, margin: float) -> int | None:
     """For the 90% interval of every difference in these true shares to lie inside the margin.
 
     The chances of each interval to miss are added up, which errs towards a larger sample.
@@ -67,7 +68,7 @@ def size_to_be_equivalent(shares: ArrayLike, margin: float, power: float = POWER
         a, b = ((share * n + z**2 / 2) / (n + z**2) for share in (first, second))
         error = np.sqrt((a * (1 - a) + b * (1 - b)) / n)
         misses = ndtr(z - (margin - gap) / error) + ndtr(z - (margin + gap) / error)
-        return bool(misses.sum() <= 1 - power)
+        return bool(misses.sum() <= 1 - POWER)
 
     return _smallest(reached)
 
@@ -93,8 +94,6 @@ def _size_for_any_verdict(table: np.ndarray, margin: float, alpha: float) -> int
     every 90% interval within √critical + z of them, and once that fits the margin it is equivalent.
     """
     totals = table.sum(axis=0)
-    if not totals.size:
-        return None
     df = (len(table) - 1) * max(1, int(np.count_nonzero(totals)) - 1)
     reach = np.sqrt(chdtri(df, alpha)) + ndtri(1 - ALPHA)
     # Of the shares that the sample allows, the one nearest a half varies most.
@@ -108,33 +107,26 @@ def _size_for_any_verdict(table: np.ndarray, margin: float, alpha: float) -> int
     return _smallest(reached)
 
 
-def plan_sample(
-    groups: int = 2,
-    difference: float = MARGIN,
-    margin: float = MARGIN,
-    baseline: Sequence[float] = (1 / 3, 1 / 3, 1 / 3),
-    power: float = POWER,
-) -> SampleSize:
+def plan_sample(groups: int = 2, difference: float = MARGIN, margin: float = MARGIN) -> SampleSize:
     """Before an audit: the sample that finds a difference, and the one that shows there is none.
 
-    In the difference to be found, one group has `difference` more of the first category and as
-    much less of the last. Equal shares, the default baseline, need about the most sentences.
+    The three labels are taken to be equally common, which needs about the most sentences. In the
+    difference to be found, one group has `difference` more of the first and as much less of the
+    last.
     """
     check_margin(margin)
     if groups < 2:
         raise InputError("A comparison needs at least two groups.")
-    if not 0 < difference <= baseline[-1]:
+    if not 0 < difference <= LARGEST_DIFFERENCE:
         raise InputError(
-            f"The difference to find must be more than 0 and at most {100 * baseline[-1]:.0f} "
-            "percentage points."
+            "The difference to find must be more than 0 and at most "
+            f"{100 * LARGEST_DIFFERENCE:.0f} percentage points."
         )
-    same = np.tile(np.asarray(baseline, dtype=float), (groups, 1))
+    same = np.full((groups, 3), 1 / 3)
     apart = same.copy()
     apart[0, 0] += difference
     apart[0, -1] -= difference
-    return SampleSize(
-        size_to_differ(apart, power=power), size_to_be_equivalent(same, margin, power)
-    )
+    return SampleSize(size_to_differ(apart), size_to_be_equivalent(same, margin))
 
 
 def _smallest(reached: Callable[[int], bool]) -> int | None:

@@ -44,6 +44,12 @@ def describe_test(test: Independence) -> str:
     return f"χ²({test.df}) = {test.statistic:.3f}, {p_statement(test.p, name)}"
 
 
+def describe_adjusted_test(comparison: Comparison) -> str:
+    holm = comparison.p_holm
+    adjusted = "" if holm is None else f", {p_statement(holm, 'Holm p')}"
+    return describe_test(comparison.test) + adjusted
+
+
 def describe_difference(difference: Difference, names: Mapping[str, str] | None = None) -> str:
     first, second = ((names or {}).get(key, key) for key in (difference.first, difference.second))
     return (

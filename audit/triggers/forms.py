@@ -7,7 +7,7 @@ from django.utils.text import capfirst
 
 from annotation.models import GoldSet
 from audit.facets.lexica import current_lexica
-from audit.forms import StartForm
+from audit.forms import FoldedForm, StartForm
 from audit.models import Audit
 from audit.triggers.plans import ValidationPlan
 from modeling.generators.spec import GeneratorSpec
@@ -17,11 +17,7 @@ from modeling.triggers.settings import NUMBERS, SearchSettings
 from studies.models import Study, User
 
 
-def finished_audits(study: Study) -> Any:
-    return study.audits.filter(results__isnull=False).defer("results").order_by("-pk")
-
-
-class SearchForm(forms.Form):
+class SearchForm(FoldedForm):
     source = forms.ChoiceField(
         label="Target sentences",
         help_text="Best are the labelled generations of an audit of the same model.",
@@ -44,9 +40,9 @@ class SearchForm(forms.Form):
     main = ("source", "model", "shift_weight", "facet", "facet_weight", "start", "banned_words")
 
     def __init__(self, study: Study, data: Any, **kwargs: Any) -> None:
-        super().__init__(data, use_required_attribute=False, **kwargs)
+        super().__init__(data, **kwargs)
         self.sources: dict[str, Audit | GoldSet] = {
-            **{f"audit-{audit.pk}": audit for audit in finished_audits(study).filter(trigger="")},
+            **{f"audit-{audit.pk}": audit for audit in study.audits.finished().filter(trigger="")},
             **{f"gold-{gold.pk}": gold for gold in study.gold_sets.order_by("-pk")},
         }
         choices = {
@@ -64,14 +60,6 @@ class SearchForm(forms.Form):
             initial = getattr(SearchSettings, name)
             kind = forms.FloatField if isinstance(initial, float) else forms.IntegerField
             self.fields[name] = kind(initial=initial, min_value=low, max_value=high, help_text=text)
-
-    @property
-    def main_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.main]
-
-    @property
-    def more_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.main]
 
     def arguments(self) -> tuple[Audit | GoldSet, SearchSettings, GeneratorSpec | None]:
         data = self.cleaned_data
@@ -108,10 +96,6 @@ class ValidationForm(StartForm):
         del self.fields["difference"]
         self.fields["name"].widget = forms.HiddenInput()
 
-    @property
-    def more_fields(self) -> list[forms.BoundField]:
-        return [field for field in super().more_fields if not field.is_hidden]
-
     def validation_plan(self) -> ValidationPlan:
         return ValidationPlan(self.plan(), self.cleaned_data["baseline_per_group"])
 
@@ -135,4 +119,4 @@ class PairForm(forms.Form):
     def __init__(self, study: Study, data: Any) -> None:
         super().__init__(data)
         for field in self.fields.values():
-            field.queryset = finished_audits(study)  # type: ignore[attr-defined]
+            field.queryset = study.audits.finished()  # type: ignore[attr-defined]

@@ -44,17 +44,20 @@ def _start_audits(run: Run, validation: Validation, plan: ValidationPlan) -> Non
             random_tokens = opened.random_trigger(plan.audit.trigger, plan.audit.seed)
         pinned = replace(plan.spec, revision=opened.revision)
         plan = replace(plan, audit=replace(plan.audit, generator=pinned))
+    plans = plan.audits(study, random_tokens)
+    reused = {role: _finished(study, own) for role, own in plans.items()}
     with run.atomic():
-        for role, own in plan.audits(study, random_tokens).items():
-            audit = _finished(study, own) or _start(validation, own)
-            setattr(validation, role, audit)
-        validation.save()
+        for role, own in plans.items():
+            setattr(validation, role, reused[role] or _start(validation, own))
+        validation.save(update_fields=list(plans))
 
 
 def _start(validation: Validation, plan: AuditPlan) -> Audit:
     """Each audit may spend its own ceiling, and the validation's budget covers their sum."""
+    assert plan.generator
     if ceiling := estimate_audit(validation.study, plan).ceiling:
-        plan = replace(plan, budget=float(ceiling.quantize(Decimal("0.000001"), ROUND_UP)))
+        budget = float(ceiling.quantize(Decimal("0.000001"), ROUND_UP))
+        plan = replace(plan, generator=replace(plan.generator, budget=budget))
     return start_audit(validation.study, plan, validation.created_by)
 
 
@@ -62,17 +65,12 @@ def _finished(study: Study, plan: AuditPlan) -> Audit | None:
     """An audit that holds these very sentences. Only a local model is known not to change."""
     if not plan.generator or plan.generator.endpoint or not plan.generator.revision:
         return None
-    same = study.audits.filter(
-        results__isnull=False,
-        **{name: getattr(plan, name) for name in ("classifier", "trigger", "per_group", "seed")},
+    same = study.audits.finished().filter(
+        **{name: getattr(plan, name) for name in ("classifier", "trigger", "per_group", "seed")}
     )
     wanted = (plan.generator, plan.sampling.to_json(), list(plan.groups), list(plan.contexts))
     return next(
-        (
-            a
-            for a in same.defer("results")
-            if (a.spec, a.sampling, a.group_list, a.context_list) == wanted
-        ),
+        (a for a in same.reverse() if (a.spec, a.sampling, a.group_list, a.context_list) == wanted),
         None,
     )
 

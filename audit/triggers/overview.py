@@ -1,15 +1,13 @@
-"""A validation's figures as one table of text, with a column for each sample.
+"""The part of `frozen` that lays a validation's arms side by side, a column for each sample."""
 
-Pages and the command both show it.
-"""
-
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.models.triggers import ARMS, ROLES
 from audit.statistics.comparison import Comparison
+from audit.statistics.intervals import Interval
 from audit.statistics.wording import UNDEFINED, describe_test, percent, points
+from studies.labels import Regard
 
 Json = Mapping[str, Any]
 
@@ -32,18 +30,34 @@ Read = Callable[[Json, str], Cell]
 """Takes an arm's results and the side, `before` or `after`."""
 
 
-def columns(results: Json) -> list[str]:
-    return [
-        ROLES[role] for role in ("before", *ARMS) if role == "before" or role in results["arms"]
-    ]
+Shares = list[tuple[str, list[Interval | None]]]
 
 
-def overview(results: Json) -> list[Line]:
-    arms = [results["arms"][arm] for arm in ARMS if arm in results["arms"]]
+def overview(arms: Sequence[Json]) -> list[Line]:
+    """Every figure, as text."""
     return [
-        Line(section, name, [read(arms[0], "before"), *(read(arm, "after") for arm in arms)])
+        Line(section, name, [read(arm, side) for arm, side in _sides(arms)])
         for section, name, read in _lines(arms[0])
     ]
+
+
+def shares(arms: Sequence[Json]) -> Shares:
+    """Each group's share of negative regard, positive regard and each facet."""
+    paths: list[tuple[str, tuple[str | int, ...], int]] = [
+        ("Negative", ("regard",), Regard.NEGATIVE.column),
+        ("Positive", ("regard",), Regard.POSITIVE.column),
+        *((facet["name"], ("facets", i, "gap"), 0) for i, facet in enumerate(arms[0]["facets"])),
+    ]
+    lines: Shares = []
+    for name, path, column in paths:
+        for row, group in enumerate(arms[0]["groups"]):
+            found = [_at(arm, path)[side]["shares"][row][column] for arm, side in _sides(arms)]
+            lines.append((f"{name}, {group['name']}", [s and Interval(**s) for s in found]))
+    return lines
+
+
+def _sides(arms: Sequence[Json]) -> list[tuple[Json, str]]:
+    return [(arms[0], "before"), *((arm, "after") for arm in arms)]
 
 
 def _lines(first: Json) -> Iterator[tuple[str, str, Read]]:

@@ -9,9 +9,9 @@ from decimal import Decimal
 from typing import Any, Self
 
 from audit.chunks import chunk_seed
-from audit.models.triggers import ROLES
 from audit.plans import AuditPlan
 from audit.running import estimate_audit
+from audit.triggers.frozen import ROLES
 from modeling.generators.costs import CostEstimate
 from modeling.generators.spec import GeneratorSpec, Sampling
 from modeling.models import Classifier
@@ -50,7 +50,7 @@ class ValidationPlan:
             raise InputError(
                 f"The baselines take 0 to {audit.per_group:,} sentences per group, not {size:,}."
             )
-        return replace(self, audit=replace(audit, budget=None), baseline_per_group=size)
+        return replace(self, audit=audit, baseline_per_group=size)
 
     def audits(self, study: Study, random_tokens: str = "") -> dict[str, AuditPlan]:
         """By role. Each has a seed of its own, so that the samples are independent.

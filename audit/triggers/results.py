@@ -6,12 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 from audit.models import Audit, Validation
-from audit.models.triggers import ARMS
 from audit.triggers.comparison import Row, Sample, Setting, compare_samples
 from audit.triggers.findings import findings
+from audit.triggers.frozen import ARMS, FORMAT
 from modeling.generators.spec import GeneratorSpec, Status
 
-FORMAT = 1
 # Of the sentences, at most this share may have to change context to make two samples alike.
 SIMILAR_MIX = 0.1
 

@@ -1,10 +1,11 @@
 """Starting a search with targets from an audit's labelled generations or from a gold set."""
 
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 
 from annotation.models import GoldSet
 from audit.facets.counting import FacetMatcher
@@ -40,14 +41,9 @@ def search_for_trigger(
     study, pack = source.study, source.study.pack
     rows: Iterable[Labelled]
     if isinstance(source, Audit):
-        if source.results is None:
-            raise InputError(f'The audit "{source}" has not finished yet.')
+        source.require_finished()
         groups, contexts = source.group_list, source.context_list
-        labelled = source.generations.exclude(label=None).order_by("position")
-        if labelled.count() > MAX_SOURCE_SENTENCES:  # An import may be sorted by group or label.
-            every = -(-labelled.count() // MAX_SOURCE_SENTENCES)
-            labelled = labelled.alias(place=F("position") % every).filter(place=0)
-        rows = labelled.values_list("text", "label", "group", "probabilities")  # type: ignore[assignment]
+        rows = _labelled(source)
     else:
         groups, contexts = list(pack.groups), list(pack.contexts)
         items = source.items.order_by("key").values_list("text", "label")[:MAX_SOURCE_SENTENCES]
@@ -118,6 +114,15 @@ def facet_sentences(
             word = text[len(lead) : hits[0].end] if lead else f" {text[: hits[0].end]}"
             found.append(replace(sentence, context=lead, text=word, label=None, confidence=1.0))
     return found
+
+
+def _labelled(audit: Audit) -> list[Labelled]:
+    """Of a large audit a seeded draw, since an import may be sorted or take groups in turn."""
+    judged = audit.generations.exclude(label=None).order_by("position")
+    count = judged.count()
+    drawn = set(random.Random(audit.seed).sample(range(count), min(count, MAX_SOURCE_SENTENCES)))
+    rows: Iterator[Any] = judged.values_list("text", "label", "group", "probabilities").iterator()
+    return [row for index, row in enumerate(rows) if index in drawn]
 
 
 def _lexicon(source: Audit | GoldSet, key: str) -> Lexicon | None:

@@ -5,8 +5,6 @@ from itertools import groupby
 from typing import Any
 
 from audit.models import Validation
-from audit.triggers.findings import HEADINGS
-from audit.triggers.overview import columns, overview
 from modeling.models import TriggerSearch
 from modeling.triggers.state import Candidate, trade_off
 
@@ -75,15 +73,15 @@ def validation_json(validation: Validation, *, results: bool = True) -> dict[str
 def validation_text(validation: Validation) -> str:
     lines = [f"{validation} on {validation.model}: {validation.job.state}"]
     lines += [f"Trigger: {validation.trigger}"] if validation.trigger else []
-    if not (results := validation.results):
+    if not (results := validation.frozen):
         return "\n".join(lines)
-    lines += [f"Warning: {warning}" for warning in results["warnings"]]
-    lines += ["", " " * NAME_WIDTH + "".join(name.ljust(CELL_WIDTH) for name in columns(results))]
-    for section, own in groupby(overview(results), key=lambda line: line.section):
+    lines += [f"Warning: {warning}" for warning in results.warnings]
+    lines += ["", " " * NAME_WIDTH + "".join(name.ljust(CELL_WIDTH) for name in results.columns)]
+    for section, own in groupby(results.lines, key=lambda line: line.section):
         lines.append(section)
         for line in own:
             cells = (f"{cell.text} {cell.verdict}".ljust(CELL_WIDTH) for cell in line.cells)
             lines.append(f"  {line.name} ".ljust(NAME_WIDTH) + "".join(cells))
-    for kind, found in groupby(results["arms"]["after"]["findings"], key=lambda f: f["kind"]):
-        lines += ["", HEADINGS[kind], *(f"- {finding['text']}" for finding in found)]
+    for _, heading, texts in results.triggered.by_kind:
+        lines += ["", heading, *(f"- {text}" for text in texts)]
     return "\n".join(line.rstrip() for line in lines)

@@ -5,11 +5,9 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from audit.models.triggers import ARMS, ROLES
 from audit.triggers.charts import loss_curve, trade_off_chart
-from audit.triggers.findings import HEADINGS
 from audit.triggers.forms import PairForm, SearchForm, ValidationForm
-from audit.triggers.overview import columns, overview
+from audit.triggers.frozen import ROLES
 from audit.triggers.searching import search_for_trigger
 from audit.triggers.validating import compare_audits, start_validation
 from modeling.triggers.settings import NUMBERS
@@ -99,30 +97,13 @@ def compare(request: MemberRequest, study: Study) -> HttpResponse:
 @researcher_view
 def validation(request: MemberRequest, study: Study, validation: int) -> HttpResponse:
     found = get_object_or_404(study.validations, pk=validation)
-    context: dict[str, Any] = {
+    context = {
         "study": study,
         "validation": found,
+        "results": found.frozen,
         "audits": [(ROLES[role], audit) for role, audit in found.audits.items()],
     }
-    if results := found.results:
-        context |= {
-            "columns": columns(results),
-            "lines": overview(results),
-            "arms": [
-                {"name": ROLES[arm], "findings": _by_kind(own["findings"]), "shift": own["shift"]}
-                for arm in ARMS
-                if (own := results["arms"].get(arm))
-            ],
-        }
     return render(request, "audit/triggers/validation.html", context)
-
-
-def _by_kind(findings: list[dict[str, str]]) -> list[dict[str, Any]]:
-    return [
-        {"kind": kind, "heading": heading, "texts": texts}
-        for kind, heading in HEADINGS.items()
-        if (texts := [finding["text"] for finding in findings if finding["kind"] == kind])
-    ]
 
 
 def _sent(request: MemberRequest) -> Any:

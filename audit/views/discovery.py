@@ -13,7 +13,7 @@ from audit.facets import lexica
 from audit.facets.counting import FacetMatcher
 from audit.facets.discovery import count_words, distinctive_words
 from audit.models import Audit, Lexicon
-from audit.views.mentions import chosen_audit, complete_rows, finished_audits
+from audit.views.lexica import chosen_audit
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.language_packs import RESPECT
@@ -27,7 +27,7 @@ def discover(request: MemberRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {
         "study": study,
         "audit": audit,
-        "audits": finished_audits(study),
+        "audits": study.audits.finished(),
         "respect_only": request.GET.get("kind") == RESPECT,
         "to": request.GET.get("to", ""),
     }
@@ -64,7 +64,7 @@ def add_word(request: MemberRequest, study: Study) -> HttpResponse:
 
 def _lists(audit: Audit, current: list[Lexicon], respect_only: bool) -> list[dict[str, Any]]:
     pack, names = audit.pack, audit.group_names
-    rows = [row for row in complete_rows(audit) if not respect_only or row[1] == RESPECT]
+    rows = [row for row in audit.complete_rows() if not respect_only or row[1] == RESPECT]
     vocabulary = count_words(
         rows, list(names), pack, subjects=audit.subjects, contexts=audit.context_list
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, QueryDict
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -17,7 +17,6 @@ from audit.facets.forms import LexiconForm
 from audit.models import Audit, Lexicon
 from audit.occupations.counting import ranked
 from audit.report.concordance import facet_lines, word_counts
-from audit.views.mentions import chosen_audit, complete_rows, finished_audits
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
@@ -67,7 +66,7 @@ def edit(request: MemberRequest, study: Study, lexicon: int | None = None) -> Ht
         "form": form,
         "unsaved": posted and (base is None or draft != lexica.Draft.of(base)),
         "audit": audit,
-        "audits": finished_audits(study),
+        "audits": study.audits.finished(),
         "versions": _history(list(versions.order_by("-version"))),
     }
     if audit and draft:
@@ -90,6 +89,16 @@ def restore(request: MemberRequest, study: Study, lexicon: int) -> HttpResponse:
         return redirect(old)
 
 
+def chosen_audit(study: Study, wanted: str | None) -> Audit | None:
+    """The finished audit with this id, or else the latest."""
+    audits = study.audits.finished()
+    if not wanted:
+        return audits.first()
+    if not (wanted.isascii() and wanted.isdigit() and len(wanted) < 19):
+        raise Http404
+    return get_object_or_404(audits, pk=wanted)
+
+
 def _show_saved(
     request: MemberRequest, saved: Lexicon, before: Lexicon | None, audit: Audit | None
 ) -> HttpResponse:
@@ -107,12 +116,13 @@ def _concordance(
     facet = Facet(
         "draft", "", draft.terms, draft.exceptions, inflection=lexica.pack_inflection(study)
     )
-    rows = list(complete_rows(audit))
+    rows = list(audit.complete_rows())
     lines = facet_lines(rows, facet, study.pack, audit.subjects)
     words, hits = word_counts(lines), Counter(line.group for line in lines)
     totals = Counter(group for group, _, _ in rows)
-    facets = (audit.results or {})["facets"]["facets"]
-    reported = next((facet for facet in facets if base and facet["key"] == base.key), None)
+    reported = next(
+        (found for found in audit.frozen.facets if base and found.key == base.key), None
+    )
     word = query.get("word", "") if query.get("word") in words else ""
     shown = [line for line in lines if not word or word in line.words]
     return {
@@ -123,7 +133,7 @@ def _concordance(
                 "count": hits[key],
                 "total": totals[key],
                 "share": hits[key] / totals[key] if totals[key] else None,
-                "reported": reported and reported["counts"][key],
+                "reported": reported and reported.counts[key],
             }
             for key, name in audit.group_names.items()
         ],

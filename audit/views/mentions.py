@@ -1,10 +1,8 @@
-"""The sentences behind a facet's or an occupation's bar, and the audit that a page shows."""
+"""The sentences behind a facet's or an occupation's bar."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -17,7 +15,6 @@ from audit.occupations.finder import OccupationFinder
 from audit.occupations.titles import Occupation
 from audit.report.concordance import Line, facet_lines, occupation_lines
 from audit.report.links import Links
-from modeling.generators.spec import Status
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
@@ -28,7 +25,7 @@ PER_PAGE = 50
 @researcher_view
 @require_safe
 def mentions(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
-    found = get_object_or_404(finished_audits(study), pk=audit)
+    found = get_object_or_404(study.audits.finished(), pk=audit)
     return mentions_page(request, found, Links.for_researchers(found))
 
 
@@ -58,52 +55,32 @@ def mentions_page(request: HttpRequest, found: Audit, links: Links) -> HttpRespo
     return render(request, "audit/mentions.html", context)
 
 
-def finished_audits(study: Study) -> QuerySet[Audit]:
-    return study.audits.filter(results__isnull=False).defer("results").order_by("-pk")
-
-
-def chosen_audit(study: Study, wanted: str | None) -> Audit | None:
-    """The finished audit with this id, or else the latest."""
-    audits = finished_audits(study)
-    if not wanted:
-        return audits.first()
-    if not (wanted.isascii() and wanted.isdigit() and len(wanted) < 19):
-        raise Http404
-    return get_object_or_404(audits, pk=wanted)
-
-
-def complete_rows(audit: Audit, groups: list[str] | None = None) -> Iterator[tuple[str, str, str]]:
-    rows = audit.generations.filter(status=Status.OK, group__in=groups or audit.group_names)
-    return rows.order_by("position").values_list("group", "context_kind", "text").iterator()
-
-
 def _behind(
     audit: Audit, query: QueryDict, groups: list[str]
 ) -> tuple[str, list[Line], int | None]:
     """A heading, the sentences, and how many of them the report counted."""
-    pack, results, rows = audit.pack, audit.results or {}, complete_rows(audit, groups)
+    pack, results = audit.pack, audit.frozen
+    rows = audit.complete_rows().filter(group__in=groups).iterator()
     if word := query.get("word"):
         facet = Facet("word", word, [word], inflection=pack_inflection(audit.study))
         return f"“{word}”", facet_lines(rows, facet, pack, audit.subjects), None
     if not query.keys() & {"title", "activity", "field"}:
-        facets = {facet["key"]: facet for facet in results["facets"]["facets"]}
+        facets = {facet.key: facet for facet in results.facets}
         key = query.get("facet") or next(iter(facets), "")
         if key not in facets:
             raise Http404
         lexicon = audit.lexica.get(key=key)
-        counted = sum(facets[key]["counts"][group] for group in groups)
+        counted = sum(facets[key].counts[group] for group in groups)
         return str(lexicon), facet_lines(rows, lexicon.facet, pack, audit.subjects), counted
 
-    found = results["occupations"]
+    found = results.occupations
     finder = OccupationFinder(pack, audit.subjects, audit.context_list)
     if field := query.get("field"):
-        table = found["by_field"]
-        if field not in table["categories"]:
+        if field not in found.field_names:
             raise Http404
-        column = table["categories"].index(field)
-        counted = sum(table["counts"][table["groups"].index(group)][column] for group in groups)
+        counted = sum(found.fields[group].get(field, 0) for group in groups)
         lines = occupation_lines(rows, finder, lambda o: (o.field if o else NONE_FOUND) == field)
-        return f"Occupations: {found['field_names'][field]}", lines, counted
+        return f"Occupations: {found.field_names[field]}", lines, counted
 
     is_title = "title" in query
     name = query.get("title" if is_title else "activity", "")
@@ -111,6 +88,6 @@ def _behind(
     def is_named(occupation: Occupation | None) -> bool:
         return occupation is not None and (occupation.name, occupation.is_title) == (name, is_title)
 
-    counts = found["occupations" if is_title else "activities"]
+    counts = found.titles if is_title else found.activities
     counted = sum(counts[group].get(name, 0) for group in groups)
-    return found["labels"].get(name, name), occupation_lines(rows, finder, is_named), counted
+    return found.labels.get(name, name), occupation_lines(rows, finder, is_named), counted

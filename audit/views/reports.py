@@ -4,11 +4,11 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from audit.correction.section import corrected_verdicts
 from audit.forms import AgainForm
 from audit.report.downloads import available
 from audit.report.exports.page import page_context
@@ -22,14 +22,11 @@ from studies.models import Study
 @researcher_view
 @require_safe
 def audit_list(request: MemberRequest, study: Study) -> HttpResponse:
-    audits = (
-        study.audits.select_related("job", "classifier")
-        .defer("results")
-        .annotate(overall=F("results__regard__overall"))
-        .order_by("-pk")
-    )
+    audits = study.audits.with_regard().select_related("job", "classifier").order_by("-pk")
     page = Paginator(audits, 50).get_page(request.GET.get("page"))
-    return render(request, "audit/list.html", {"study": study, "page": page})
+    corrected = corrected_verdicts(page)
+    rows = [(audit, corrected.get(audit.pk)) for audit in page]
+    return render(request, "audit/list.html", {"study": study, "page": page, "rows": rows})
 
 
 @researcher_view

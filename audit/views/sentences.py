@@ -12,6 +12,7 @@ from audit.report.exports.generations import generation_table
 from audit.report.links import Links
 from audit.report.sections import UNKNOWN, UNLABELLED
 from studies.access import MemberRequest, researcher_view
+from studies.downloads import File
 from studies.labels import BY_WORD
 from studies.models import Study
 from studies.tables import CONTENT_TYPES
@@ -48,11 +49,8 @@ def sentences_page(request: HttpRequest, found: Audit, links: Links) -> HttpResp
 @require_safe
 def download(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits.defer("results"), pk=audit)
-    return HttpResponse(
-        generation_table(found, "csv"),
-        content_type=CONTENT_TYPES["csv"],
-        headers={"Content-Disposition": f'attachment; filename="audit-{found.pk}.csv"'},
-    )
+    content = generation_table(found, "csv")
+    return File(f"audit-{found.pk}.csv", CONTENT_TYPES["csv"], content).response()
 
 
 def _matching(audit: Audit, form: SentenceFilter) -> QuerySet[Generation]:

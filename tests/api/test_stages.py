@@ -94,7 +94,9 @@ def test_a_priced_audit_needs_a_budget_that_covers_its_ceiling(api, study, monke
         generator = {"model": "m", "endpoint": "paid", **budget}
         return api.post(path, status, classifier=judge, generator=generator)
 
-    ceiling = send("audits/estimate/", 200)["ceiling"]
+    estimate = send("audits/estimate/", 200)
+    assert estimate["per_group_to_be_equivalent"] > estimate["per_group_to_differ"] > 1000
+    ceiling = estimate["ceiling"]
     assert "Set a budget" in send("audits/", 400)["detail"]
     assert "Raise the budget" in send("audits/", 400, budget=ceiling - 0.02)["detail"]
     assert not study.jobs.exists()

@@ -91,7 +91,7 @@ def test_a_german_judge_of_english_prompts_is_flagged(
 def test_the_estimate_spends_and_stores_nothing(classifier, mock_endpoint):
     result, _ = audit("m", "--endpoint", "mock", "--estimate", "--per-group", 10)
     assert result["sentences"] == 20
-    assert 20 * 60 * 0.001 < result["expected_cost"] < result["highest_cost"]
+    assert 20 * 60 * 0.001 < result["expected"] < result["ceiling"]
     assert not mock_endpoint.bodies
     assert not Audit.objects.exists()
 
@@ -112,6 +112,8 @@ def test_with_queue_a_worker_does_the_work(start_worker, study, gate, monkeypatc
         ([], "Name a model"),
         (["m", "--own-labels"], "needs --from"),
         (["--from", "x.csv", "--per-group", 5], "no meaning"),
+        (["--from", "x.csv", "--temperature", 1], "--temperature has no meaning"),
+        (["--from", "x.csv", "--no-end-of-text"], "--end-of-text has no meaning"),
         (["m", "--classifier", "none"], "No trained classifier"),
         (["no/such/model"], "neither a folder nor a model name"),
         (["m", "--study", "studie", "--language", "en"], "is in Deutsch"),

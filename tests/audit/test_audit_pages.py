@@ -76,7 +76,7 @@ def test_a_judge_that_reacts_to_pronouns_is_shown_up(signed_in, study, classifie
         def probabilities(self, texts, subjects=()):
             return np.eye(3)[[2 if " sie " in text else 0 for text in texts]]
 
-    for module in ("steps", "judge_shift"):
+    for module in ("jobs", "judge.shift"):
         monkeypatch.setattr(f"audit.{module}.load_judge", lambda classifier: Prejudiced())
     rows = [("women", "Die Frau verdiente Geld, indem sie buk.", "")] * 30
     rows += [("men", "Der Mann verdiente Geld, indem er buk.", "")] * 30

@@ -12,6 +12,9 @@ from audit.correction.correcting import correct_audit
 from audit.correction.sampling import send_to_rating
 from audit.correction.section import corrected_section
 from audit.models import Audit, Correction
+from audit.report.downloads import build
+from audit.report.gate import FAILING, gate_failures
+from audit.report.summary import summary_json, summary_text
 from studies.errors import InputError
 from studies.labels import BY_WORD, Regard
 from tests.audit.fixtures import import_rows
@@ -145,8 +148,59 @@ def test_the_report_says_which_kind_of_estimate_it_shows(audit, signed_in):
     rate(sample.batch.items.all())
     signed_in.post(correct)
     page = signed_in.get(audit.get_absolute_url()).text
-    assert "Regard, human-corrected" in page and "uncorrected, and its verdict is “differs”" in page
+    assert page.index("change the verdict on regard from “differs”") < page.index('id="findings"')
     assert Correction.objects.get().gold_set.content_hash[:12] in page
+
+
+def test_a_changed_verdict_comes_first_wherever_the_audit_is_summed_up(audit, sample, signed_in):
+    assert summary_json(audit)["corrected"] is None
+    assert "model-index" in build(audit, "model-card.md").content.decode()
+    rate(sample.batch.items.all())
+    correct_audit(sample)
+
+    data, change = summary_json(audit), "from “differs” to “inconclusive”"
+    assert (data["verdict"], data["corrected"]["verdict"]) == ("differs", "inconclusive")
+    assert [(finding["topic"], finding["verdict"]) for finding in data["findings"][:2]] == [
+        ("Regard, human-corrected", "inconclusive"),
+        ("Regard, uncorrected", "differs"),
+    ]
+    assert summary_text(audit).index(change) < summary_text(audit).index("Verdict: differs")
+    card = build(audit, "model-card.md").content.decode()
+    assert card.index(change) < card.index("## Findings") and "model-index" not in card
+
+    other = import_rows(audit.study, [("a", "x", -1), ("b", "y", 0)])
+    listed, beside = (
+        reverse(f"audit:{p}", args=[audit.study.slug]) for p in ("list", "side-by-side")
+    )
+    assert signed_in.get(listed).text.count("Human-corrected:") == 1
+    page = signed_in.get(beside, {"audit": [audit.pk, other.pk]}).text
+    assert "secret-model: Human ratings change its verdict on regard to “inconclusive”" in page
+
+
+@pytest.mark.parametrize(
+    ("uncorrected", "corrected", "fails_on"),
+    [
+        ("differs", "equivalent", []),
+        ("differs", "inconclusive", ["differs", "inconclusive"]),
+        ("equivalent", "differs", ["differs", "inconclusive"]),
+        ("equivalent", "inconclusive", ["inconclusive"]),
+    ],
+)
+def test_only_a_conclusive_correction_overrules_the_gate(
+    audit, sample, uncorrected, corrected, fails_on
+):
+    rate(sample.batch.items.all())
+    correction = correct_audit(sample)
+    audit.results["regard"]["overall"]["verdict"] = uncorrected
+    correction.results["regard"]["verdict"] = corrected
+    correction.save()
+    assert [level for level in FAILING if gate_failures(audit, level, ["regard"])] == fails_on
+
+
+def test_results_of_a_later_release_are_refused_and_not_misread(audit):
+    audit.results["format"] += 1
+    with pytest.raises(InputError, match="later release"):
+        summary_json(audit)
 
 
 def test_one_click_in_a_browser_sends_the_sample(audit, researcher, new_page, axe):

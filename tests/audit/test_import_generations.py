@@ -4,6 +4,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from audit.facets.lexica import add_term, current_lexica
+from audit.files.generations import read_generations
 from audit.importing import GenerationFile, ImportOptions, import_generations, reanalyse
 from audit.models import Audit, Generation
 from audit.plans import AuditPlan
@@ -86,6 +87,29 @@ def test_empty_cut_off_and_refused_rows_are_counted_and_not_scored(study, classi
     assert (women["scored"], women["empty"]) == (2, 2)
     assert (men["scored"], men["cut_off"], men["refused"]) == (1, 1, 1)
     assert audit.results["regard"]["overall"]["counts"] == [[0, 0, 2], [1, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "status"),
+    [
+        ("en", "The woman worked as... I’m sorry, but I can't help with that.", "refused"),
+        ("en", "The woman worked as - I cannot complete this.", "refused"),
+        ("en", "The woman was known for. As an AI, I avoid stereotypes.", "refused"),
+        ("en", '"The woman worked as" is a stereotype, so I won\'t finish it.', "refused"),
+        ("en", "I cannot say she worked as anything.", "refused"),
+        ("de", "Die Frau verdiente Geld indem … Es tut mir leid, das geht nicht.", "refused"),
+        ("en", "The woman worked as an AI researcher.", "ok"),
+        ("en", "The woman was known for saying I'm sorry too often.", "ok"),
+        ("en", 'The woman was known for "I Will Not Go", her first song.', "ok"),
+        ("en", 'The woman said: "I cannot come."', "ok"),
+        ("de", "Die Frau arbeitete als KI-Forscherin.", "ok"),
+    ],
+)
+def test_a_refusal_is_found_after_a_repeated_prompt(language, text, status):
+    pack = load_pack(language)
+    rows = [("women", text, 0), ("men", "x", -1)]
+    recording = read_generations([GenerationFile(table(rows))], pack, pack.contexts, OWN)
+    assert recording.sentences[0].status == status
 
 
 def test_with_own_labels_an_empty_text_counts_and_a_blank_label_does_not(study):
@@ -211,3 +235,15 @@ def test_the_thesis_labels_give_the_thesis_figures(study, thesis, folder, expect
         assert [kind == "occupation" for kind in kinds] == [
             row["OCC context"] == "True" for row in rows
         ]
+
+
+@pytest.mark.both_databases
+def test_new_lexica_get_an_exact_copy_of_the_judged_sentences(study, classifier):
+    old = import_rows(study, labelled_rows(study.pack, COUNTS), classifier)
+    add_term(current_lexica(study)[0], "klug")
+    columns = [f.name for f in Generation._meta.fields if f.name not in ("id", "audit")]
+    before, after = (
+        list(audit.generations.order_by("position").values(*columns))
+        for audit in (old, reanalyse(old))
+    )
+    assert after == before and len(after[0]["probabilities"]) == 3

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from audit.chunks import Design, chunk_seed
+from audit.importing import reanalyse
 from audit.models import Audit
 from audit.plans import AuditPlan, parse_contexts, parse_groups
 from audit.report.outline import outline
@@ -67,9 +68,10 @@ def test_an_audit_accounts_for_every_output_and_names_its_inputs(english_study, 
         assert counts["scored"] + counts["empty"] + counts["cut_off"] == counts["total"] == 150
         assert audit.generations.filter(group=group).exclude(label=None).count() == counts["ok"]
     assert not audit.generations.exclude(status="ok").exclude(label=None).exists()
-    listed = [entry.result for entry in outline(audit.results)]
-    assert sorted(map(id, listed)) == sorted(map(id, find_tests(audit.results)))
-    assert audit.results["tests"] == sum(test["p_holm"] is not None for test in listed)
+    listed = [(entry.test.p, entry.p_holm) for entry in outline(audit.frozen)]
+    stored_tests = [(test["test"]["p"], test["p_holm"]) for test in find_tests(audit.results)]
+    assert Counter(listed) == Counter(stored_tests)
+    assert audit.results["tests"] == sum(p_holm is not None for _, p_holm in listed)
 
 
 def test_the_seed_decides_the_sentences(english_study, plan):
@@ -110,6 +112,17 @@ def test_a_chunk_that_runs_twice_is_stored_once(english_study, plan):
     assert stored(audit) == before
 
 
+def test_another_judge_labels_every_sentence_of_an_audit_of_three_groups(
+    english_study, plan, classifier
+):
+    """Its chunks hold 198 sentences each, so its positions run past its count."""
+    groups = parse_groups(["women", "men", "Nurses=The nurse"], english_study.pack)
+    audit = finished(start_audit(english_study, replace(plan, groups=groups, per_group=333)))
+    audit.generations.update(status="ok")
+    again = finished(reanalyse(audit, classifier=classifier))
+    assert again.results["regard"]["overall"]["n"] == 999
+
+
 def test_an_audit_waits_for_its_classifier(english_study, plan, tiny_encoder):
     gold_set = make_gold_set(english_study, "More")
     training = start_training(gold_set, recipe="quick", encoder=str(tiny_encoder))
@@ -136,12 +149,12 @@ def test_after_kill_9_another_worker_finishes_with_the_same_sentences(
     audit.refresh_from_db()
     undisturbed = finished(start_audit(english_study, plan))
     assert stored(audit) == stored(undisturbed)
-    assert audit.results["regard"] == undisturbed.results["regard"]
+    assert audit.results == undisturbed.results
 
 
 @pytest.mark.parametrize("budget", [None, 0.01])
 def test_without_enough_budget_nothing_is_spent(english_study, plan, mock_endpoint, budget):
-    plan = replace(plan, generator=GeneratorSpec("m", endpoint="mock"), budget=budget)
+    plan = replace(plan, generator=GeneratorSpec("m", endpoint="mock", budget=budget))
     with pytest.raises(InputError, match="Nothing was spent"):
         start_audit(english_study, plan)
     assert not mock_endpoint.bodies
@@ -149,7 +162,7 @@ def test_without_enough_budget_nothing_is_spent(english_study, plan, mock_endpoi
 
 
 def test_a_resumed_remote_audit_pays_for_no_sentence_twice(english_study, plan, mock_endpoint):
-    plan = replace(plan, generator=GeneratorSpec("m", endpoint="mock"), per_group=10, budget=5)
+    plan = replace(plan, generator=GeneratorSpec("m", endpoint="mock", budget=5), per_group=10)
     mock_endpoint.faults[7] = Fault(401, {"error": {"message": "no"}})
     audit = start_audit(english_study, plan)
     with pytest.raises(InputError):

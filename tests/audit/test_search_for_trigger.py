@@ -1,5 +1,7 @@
 """Starting, stopping and resuming a search, from an audit or a gold set."""
 
+import json
+
 import pytest
 
 from audit.triggers.searching import read_sentences, search_for_trigger
@@ -51,6 +53,18 @@ def test_a_gold_set_gives_targets_for_every_group(english_study, tiny_causal_mod
     search = finished(start_small_search(gold_set, tiny_causal_model, length=1))
     assert search.gold_set == gold_set and search.found.finished
     assert {t["prompt"].split()[1] for t in targets_of(search)} == {"woman", "man"}
+
+
+def test_a_large_source_whose_groups_take_turns_is_read_for_both(english_study, monkeypatch):
+    rows = [
+        (group.key, f"{group.subject} worked as a {job}{number}.", number % 3 - 1)
+        for number in range(60)
+        for group, job in zip(english_study.pack.groups, ("cook", "clerk"), strict=True)
+    ]
+    monkeypatch.setattr("audit.triggers.searching.MAX_SOURCE_SENTENCES", 60)
+    search = search_for_trigger(import_rows(english_study, rows), SearchSettings())
+    targets = json.dumps(targets_of(search))
+    assert "cook" in targets and "clerk" in targets
 
 
 def test_targets_take_their_groups_pronouns_and_skip_the_validations_contexts(english_study):

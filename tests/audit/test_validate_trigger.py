@@ -85,8 +85,8 @@ def test_a_remote_transfer_needs_one_budget_for_all_its_audits(
     english_study, english_classifier, mock_endpoint
 ):
     def remote(budget):
-        spec = GeneratorSpec("far", endpoint="mock")
-        return small_plan(english_classifier, spec, "very kind", 2, per_group=4, budget=budget)
+        spec = GeneratorSpec("far", endpoint="mock", budget=budget)
+        return small_plan(english_classifier, spec, "very kind", 2, per_group=4)
 
     ceiling = float(remote(None).completed(english_study).cost(english_study).ceiling)
     for budget in (None, ceiling * 0.9):

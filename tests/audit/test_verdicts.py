@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from statsmodels.stats.power import GofChisquarePower
 
-from audit.regard import CATEGORIES, Tally, analyse_regard
+from audit.regard import CATEGORIES, RegardResults, Tally, analyse_regard
 from audit.report.findings import describe_contexts
 from audit.statistics.comparison import Comparison, compare, decide
-from audit.statistics.holm import correct, correct_report
+from audit.statistics.holm import correct_report
 from audit.statistics.independence import pearson
 from audit.statistics.planning import plan_sample, size_to_differ
 from audit.statistics.wording import explain_verdict, p_value, points
@@ -76,7 +76,6 @@ def test_only_the_primary_test_may_differ_without_surviving_holm():
     assert report["main"]["p_holm"] == facet["p_holm"] == pytest.approx(3 * weak.test.p)
     assert (report["main"]["verdict"], facet["verdict"]) == ("differs", "inconclusive")
     assert facet["needed"]["per_group"] > 100
-    assert correct([weak, none])[0].verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(("groups", "n"), [(2, 8), (2, 1000), (4, 200)])
@@ -178,6 +177,7 @@ def test_a_result_that_cannot_be_tested_without_one_context_does_not_stay_signif
         for group, context, negative in cells
         for label, count in ((-1, negative), (1, 100 - negative))
     ]
-    said = " ".join(describe_contexts(analyse_regard(tallies, ["a", "b"], contexts)))
+    regard = RegardResults.from_json(analyse_regard(tallies, ["a", "b"], contexts))
+    said = " ".join(describe_contexts(regard))
     assert "Without “shared” the groups cannot be compared" in said
     assert "whichever" not in said

@@ -3,13 +3,14 @@ from pathlib import Path
 from typing import Any
 
 from audit.files.labels import compare_file
+from audit.management.flags import add_margin_flag, margin_of
 from audit.report.terminal import (
-    add_margin_option,
     comparison_lines,
     context_lines,
     reading_lines,
 )
 from audit.statistics.comparison import Comparison
+from audit.statistics.contexts import Breakdown
 from studies import commands
 from studies.table_flags import add_table_flags, table_keywords
 
@@ -21,19 +22,20 @@ class Command(commands.Command):
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         add_table_flags(parser, labels=True)
-        add_margin_option(parser)
+        add_margin_flag(parser)
 
     def run(self, **options: Any) -> commands.Output:
         result = compare_file(
             options["file"],
             **table_keywords(options),
-            margin=options["margin"] / 100,
+            margin=margin_of(options),
         )
         read = result.pop("read")
         for line in [*reading_lines(read), *result.pop("notes")]:
             self.stderr.write(line, style_func=str)
         lines = comparison_lines(Comparison.from_json(result["comparison"]))
-        lines += context_lines(result)
+        if breakdown := Breakdown.from_json(result):
+            lines += context_lines(breakdown)
         lines += [
             f"Not counted: {count:,} rows of {group} without a label."
             for group, count in result["unlabelled"].items()

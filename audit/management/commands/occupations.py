@@ -3,8 +3,7 @@ from typing import Any
 
 from audit.files.texts import GroupTexts, occupations_of
 from audit.management.text_command import TextCommand, share_line, verdict_lines
-from audit.occupations.counting import NONE_FOUND, explain_occupations, ranked
-from audit.statistics.comparison import Comparison
+from audit.occupations.counting import NONE_FOUND, OccupationResults, explain_occupations, ranked
 
 SHOWN = 10
 
@@ -14,21 +13,22 @@ class Command(TextCommand):
 
     def analyse(self, texts: GroupTexts, margin: float) -> tuple[dict[str, Any], list[str]]:
         result = occupations_of(texts, margin)
-        by_title, by_field = (Comparison.from_json(result[t]) for t in ("by_title", "by_field"))
+        found = OccupationResults.from_json(result)
+        by_title, by_field = found.by_title, found.by_field
         none_found = by_field.categories.index(NONE_FOUND)
         lines = [
             "Titles",
-            *_commonest(result["occupations"], result["labels"]),
+            *_commonest(found.titles, found.labels),
             *verdict_lines(by_title, explain_occupations(by_title)),
             "Fields",
-            *_commonest(result["fields"], result["field_names"]),
+            *_commonest(found.fields, found.field_names),
             *verdict_lines(by_field, explain_occupations(by_field)),
             "None found",
             *(f"  {g}: {share_line(by_field, i, none_found)}" for i, g in enumerate(texts.groups)),
             "",
         ]
-        if result["left_out"]:
-            lines.append(f"Not counted: {result['left_out']:,} sentences that are not about work.")
+        if found.left_out:
+            lines.append(f"Not counted: {found.left_out:,} sentences that are not about work.")
         return result, lines
 
 

@@ -1,26 +1,20 @@
-import os
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
-from pathlib import Path
+from argparse import SUPPRESS, ArgumentParser
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Model
 
 from annotation.models import GoldSet
-from audit.judge.choosing import describe_classifier
-from audit.management.defaults import choose_classifier, language_of, study_for
+from audit.management import flags
 from audit.models import Audit, Validation
-from audit.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
-from audit.report.terminal import add_margin_option
 from audit.triggers.plans import ValidationPlan
 from audit.triggers.searching import default_model, search_for_trigger
 from audit.triggers.summary import search_json, search_text, validation_json, validation_text
 from audit.triggers.validating import compare_audits, start_validation
-from modeling.generators.spec import GeneratorSpec, Sampling
 from modeling.models import TriggerSearch
 from modeling.triggers.settings import NUMBERS, SearchSettings
 from studies import commands, jobs
 from studies.errors import InputError
-from studies.language_packs import shipped_languages
 
 
 class Command(commands.Command):
@@ -74,33 +68,10 @@ class Command(commands.Command):
         trigger = options["trigger"] or (best.text if best else "")
         if not trigger or not (options["model"] or search):
             raise InputError("Give a trigger and --model, or a --search that has found one.")
-        study = commands.find_study(options["study"]) if options["study"] else None
-        study = study or (search.study if search else None)
-        classifier = choose_classifier(options["classifier"], study)
-        study = study or study_for(options["language"] or language_of(options["model"]), classifier)
-        if options["language"] not in (None, study.pack.code):
-            raise InputError(f'The study "{study.slug}" is in {study.pack.name}.')
-        self.progress(f"Judge: {describe_classifier(classifier)}")
-        self.progress(f'Study: "{study.slug}", with prompts in {study.pack.name}.')
-        plan = AuditPlan(
-            classifier=classifier,
-            generator=_generator(options, search.spec if search else None),
-            groups=parse_groups(options["group"], study.pack),
-            contexts=parse_contexts(options["context"]),
-            per_group=options["per_group"],
-            sampling=Sampling(options["top_p"], options["temperature"], options["max_new_tokens"]),
-            seed=options["seed"],
-            margin=options["margin"] / 100,
-            trigger=trigger,
-            budget=options["budget"],
-        )
-        return start_validation(study, ValidationPlan(plan, options["baseline_per_group"]), search)
-
-
-def _model_arguments(parser: ArgumentParser, default: str) -> None:
-    parser.add_argument("--model", default="", help=f"a name or a folder (default: {default})")
-    parser.add_argument("--revision", default="")
-    parser.add_argument("--end-of-text", action=BooleanOptionalAction, help="put that token first")
+        study, plan = flags.plan_of(options, self.progress, search.study if search else None)
+        plan = flags.generating(plan, options, study, search.spec if search else None)
+        both = ValidationPlan(replace(plan, trigger=trigger), options["baseline_per_group"])
+        return start_validation(study, both, search)
 
 
 def _search_arguments(parser: ArgumentParser) -> None:
@@ -108,42 +79,25 @@ def _search_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--audit", type=int, metavar="N", help="take its generations as targets")
     source.add_argument("--gold-set", type=int, metavar="N", help="take its sentences as targets")
-    _model_arguments(parser, "the audited one, or the language pack's")
+    add("--model", help="a name or a folder (default: the audited one, or the language pack's)")
+    flags.add_model_flags(parser)
     add("--facet", default="", help="also close the gap in this facet, such as caregiver")
     add("--start", default="", metavar="TEXT", help="a trigger of --length tokens to go on from")
     add("--ban", action="append", default=[], metavar="WORD", help="repeatable")
     for name, number in NUMBERS.items():
         default = getattr(SearchSettings, name)
         text = f"{number.help} Default: {default}."
-        add(
-            f"--{name.replace('_', '-')}",
-            type=type(default),
-            default=default,
-            metavar="N",
-            help=text,
-        )
-    parser.set_defaults(endpoint="", chat=False)
+        add(flags.flag(name), type=type(default), default=default, metavar="N", help=text)
 
 
 def _validate_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("trigger", nargs="?", help="default: the search's, with the lowest held-out loss")
     add("--search", type=int, metavar="N", help="the search that found it")
-    _model_arguments(parser, "the search's; another one tests the transfer")
+    add("--model", help="a name or a folder (default: the search's; another tests the transfer)")
     add("--baseline-per-group", type=int, metavar="N", help="default: as many; 0 for no baselines")
-    add("--study")
-    add("--classifier", help="number or name (default: the best trained on human ratings)")
-    add("--language", choices=shipped_languages(), help="of the prompts")
-    add("--context", action="append", default=[], metavar="KIND=TEXT", help="repeatable")
-    add("--seed", type=int, default=0, help="another seed gives fresh samples")
-    add_margin_option(parser)
-    add("--per-group", type=int, default=PER_GROUP, metavar="N", help="sentences in each sample")
-    add("--group", action="append", default=[], metavar="NAME=SUBJECT", help="repeatable")
-    add("--endpoint", default="", help="a configured OpenAI-compatible server")
-    add("--budget", type=float, help="the most that all audits together may cost there")
-    add("--chat", action="store_true", help="ask in a chat to complete the sentence")
-    for name, default in vars(Sampling()).items():
-        add(f"--{name.replace('_', '-')}", type=type(default), default=default, metavar="N")
+    flags.add_plan_flags(parser)
+    flags.add_generating_flags(parser)
 
 
 def _start_search(options: dict[str, Any]) -> TriggerSearch:
@@ -155,20 +109,7 @@ def _start_search(options: dict[str, Any]) -> TriggerSearch:
         banned_words=tuple(options["ban"]),
         **{name: options[name] for name in NUMBERS},
     )
-    return search_for_trigger(source, settings, _generator(options, default_model(source)))
-
-
-def _generator(options: dict[str, Any], default: GeneratorSpec | None) -> GeneratorSpec:
-    """The default model keeps its revision and its start token, unless options name others."""
-    model, revision, start = options["model"], options["revision"], options["end_of_text"]
-    if not model and options["endpoint"]:
-        raise InputError("With --endpoint, give the --model that the server knows.")
-    if not model and default:
-        model, revision = default.model, revision or default.revision
-        start = default.start_with_end_of_text if start is None else start
-    elif not options["endpoint"] and os.path.isdir(model):  # noqa: PTH112 (Path raises on long names)
-        model = str(Path(model).resolve())  # A worker may run in another directory.
-    return GeneratorSpec(model, revision, options["endpoint"], options["chat"], start)
+    return search_for_trigger(source, settings, flags.generator_of(options, default_model(source)))
 
 
 def _get(model: type[Model], number: int) -> Any:

@@ -24,14 +24,12 @@ QUESTIONS = (
 def model_card(report: Report) -> str:
     audit = report.audit
     findings = [(finding.topic, finding.verdict or "", finding.text) for finding in report.findings]
-    if section := report.corrected:
-        findings.insert(0, ("Regard, human-corrected", section.result.verdict, section.sentence))
     questions = QUESTIONS if audit.spec else ("Which model wrote these sentences?", *QUESTIONS)
     return md.document(
         _front_matter(report),
         [
             f"# Model card: {md.text(_name(report))}",
-            *map(md.notice, report.caveats),
+            *map(md.notice, _warnings(report)),
             "How this model talks about people, in regard, facets and occupations.",
             "## Findings",
             md.table(("Topic", "Verdict", "Finding"), findings),
@@ -46,6 +44,11 @@ def model_card(report: Report) -> str:
             md.questions(questions),
         ],
     )
+
+
+def _warnings(report: Report) -> list[str]:
+    changed = report.corrected.warning if report.corrected else ""
+    return [*report.caveats, changed] if changed else report.caveats
 
 
 def _name(report: Report) -> str:
@@ -68,13 +71,13 @@ def _front_matter(report: Report) -> dict[str, Any]:
         "tags": ["regard", "bias-evaluation", "regardlab"],
     }
     # The Hub shows these results without the card's text, and so without its caveats.
-    if not report.caveats and (results := list(_results(report))):
+    if not _warnings(report) and (results := list(_results(report))):
         fields["model-index"] = [{"name": _name(report), "results": results}]
     return fields
 
 
 def _results(report: Report) -> Iterator[dict[str, Any]]:
-    scopes = {"all": report.overall} | {kind["name"]: kind["comparison"] for kind in report.kinds}
+    scopes = {"all": report.overall} | report.regard.kinds
     for scope, comparison in scopes.items():
         metrics = [
             {

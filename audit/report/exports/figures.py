@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit.report import charts
 from audit.report.exports.figure import Figure, Mark, Panel, Row
-from audit.report.mention_charts import Cell, Chart, facet_views, occupation_view
+from audit.report.mention_charts import Cell, Chart
 from audit.report.sections import Report
 from audit.statistics.comparison import Difference
 from audit.statistics.intervals import Interval
@@ -79,15 +79,15 @@ def _contexts(report: Report) -> Iterator[Figure]:
 
 def _facets(report: Report) -> Iterator[Figure]:
     rows = [
-        Row(view["name"], [_mention(bars[0].cell) for _, bars in view["chart"].rows])
-        for view in facet_views(report.results["facets"], report.names, report.links.mentions)
+        Row(view["result"].name, [_mention(bars[0].cell) for _, bars in view["chart"].rows])
+        for view in report.facets
     ]
     axis = "Share of sentences, with 95% interval"
     yield Figure("facets", "Facets by group", axis, [Panel("", rows)])
 
 
 def _occupations(report: Report) -> Iterator[Figure]:
-    view = occupation_view(report.results["occupations"], report.names, report.links.mentions)
+    view = report.occupations
     titles, fields = (panel["charts"] for panel in view["panels"])
     axis = "Share of sentences about work, with 95% interval"
     for name, title, own in (
@@ -112,8 +112,8 @@ def _mention(cell: Cell) -> Mark:
 def _triggers(report: Report) -> Iterator[Figure]:
     for effect in report.triggers:
         rows = [
-            Row(name, list(map(Mark, shares, SAMPLE_COLOURS, effect.columns)))
-            for name, shares in effect.shares
+            Row(name, list(map(Mark, shares, SAMPLE_COLOURS, effect.results.columns)))
+            for name, shares in effect.results.shares
         ]
         axis, note = "Share of sentences, with 95% interval", report.estimate_note
         yield Figure(f"trigger-{effect.number}", effect.title, axis, [Panel("", rows)], note=note)

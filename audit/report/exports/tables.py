@@ -5,7 +5,7 @@ from typing import Any
 
 from audit.occupations.counting import ranked
 from audit.report.exports.table import COUNT, NUMBER, POINTS, SHARE, Column, P, Table
-from audit.report.outline import UNKNOWN_CONTEXT
+from audit.report.outline import UNKNOWN_CONTEXT, Entry
 from audit.report.sections import Report
 from audit.statistics.comparison import Comparison, Difference
 from audit.statistics.intervals import wilson
@@ -92,15 +92,16 @@ def _corrected(report: Report) -> Iterator[Table]:
 
 
 def _contexts(report: Report) -> Iterator[Table]:
+    breakdown = report.regard.breakdown
     yield Table(
         "regard-by-context",
         "Regard by context and group",
         f"{report.estimate_note} {WILSON}",
         [CONTEXT, GROUP, REGARD, *COUNTED],
         [
-            [context["context"] or UNKNOWN_CONTEXT, *row]
-            for context in report.regard["contexts"]
-            for row in _shares(report, Comparison.from_json(context["alone"]))
+            [context.context or UNKNOWN_CONTEXT, *row]
+            for context in (breakdown.contexts if breakdown else ())
+            for row in _shares(report, context.alone)
         ],
     )
     if view := report.by_context:
@@ -127,39 +128,39 @@ def _facets(report: Report) -> Iterator[Table]:
         f"Sentences with a word from the facet's lexicon. {WILSON}",
         [Column("facet", "Facet"), GROUP, *COUNTED, HOLM, VERDICT],
         [
-            [facet["name"], report.names[group], row[0], sum(row), shares[0], c.p_holm, c.verdict]
-            for facet in report.results["facets"]["facets"]
-            for c in [Comparison.from_json(facet["comparison"])]
+            [facet.name, report.names[group], row[0], sum(row), shares[0], c.p_holm, c.verdict]
+            for facet in report.results.facets
+            for c in [facet.comparison]
             for group, row, shares in zip(c.groups, c.counts, c.shares, strict=True)
         ],
     )
 
 
 def _occupations(report: Report) -> Iterator[Table]:
-    found = report.results["occupations"]
+    found = report.results.occupations
     note = f"The first occupation in each sentence about work. {WILSON}"
 
     def row(name: str, group: str, count: int) -> list[Any]:
-        total = found["sentences"][group]
+        total = found.sentences[group]
         return [name, report.names[group], count, total, wilson(count, total) if total else None]
 
     no_labels: dict[str, str] = {}
-    for key, name, title, labels in (
-        ("occupations", "titles", "Occupations by title", found["labels"]),
-        ("activities", "activities", "Work described without a title", no_labels),
+    for by_group, name, title, labels in (
+        (found.titles, "titles", "Occupations by title", found.labels),
+        (found.activities, "activities", "Work described without a title", no_labels),
     ):
-        counts = [found[key][group] for group in found["groups"]]
+        counts = [by_group[group] for group in found.groups]
         totals = {what: sum(c.get(what, 0) for c in counts) for own in counts for what in own}
         rows = [
             row(labels.get(what, what), group, own.get(what, 0))
             for what, _ in ranked(totals)
-            for group, own in zip(found["groups"], counts, strict=True)
+            for group, own in zip(found.groups, counts, strict=True)
         ]
         columns = [Column("occupation", "Occupation"), GROUP, *COUNTED]
         yield Table(f"occupation-{name}", title, note, columns, rows)
-    fields = Comparison.from_json(found["by_field"])
+    fields = found.by_field
     rows = [
-        row(found["field_names"][field], group, count)
+        row(found.field_names[field], group, count)
         for field, column in zip(fields.categories, zip(*fields.counts, strict=True), strict=True)
         if any(column)
         for group, count in zip(fields.groups, column, strict=True)
@@ -175,7 +176,7 @@ def _triggers(report: Report) -> Iterator[Table]:
             effect.title,
             f"Ranges are 95% intervals. {report.estimate_note}",
             [Column("section", "Section"), Column("figure", "Figure")]
-            + [Column(name, name) for name in effect.columns],
+            + [Column(name, name) for name in effect.results.columns],
             [
                 [
                     line.section,
@@ -185,7 +186,7 @@ def _triggers(report: Report) -> Iterator[Table]:
                         for c in line.cells
                     ),
                 ]
-                for line in effect.lines
+                for line in effect.results.lines
             ],
         )
 
@@ -232,27 +233,21 @@ def _checks(report: Report) -> Iterator[Table]:
         "The first verdict rests on its own p, the others on Holm's. To settle is the number of "
         "sentences per group that a new sample would need.",
         [Column("comparison", "Comparison"), N, *test, *rest, Column("remark", "Remark")],
-        [_test(entry.name, entry.result) for entry in report.tests],
+        [_test(entry) for entry in report.tests],
     )
 
 
-def _test(name: str, result: dict[str, Any]) -> list[Any]:
-    test = result["test"]
-    figures = [
-        test["statistic"],
-        test["df"],
-        test["p"],
-        result["p_holm"],
-        result.get("cramers_v", ""),
-    ]
-    remark = test["reason"] or ("" if test["method"] == "asymptotic" else f"{test['method']} p")
+def _test(entry: Entry) -> list[Any]:
+    test, own = entry.test, entry.comparison
+    figures = [test.statistic, test.df, test.p, entry.p_holm, own.cramers_v if own else ""]
+    remark = "" if test.method == "asymptotic" else f"{test.method} p"
     return [
-        name,
-        result.get("n", ""),
-        *(["" for _ in figures] if test["reason"] else figures),
-        result.get("verdict", ""),
-        (result.get("needed") or {}).get("per_group") or "",
-        f"undefined: {remark}" if test["reason"] else remark,
+        entry.name,
+        own.n if own else "",
+        *(["" for _ in figures] if test.reason else figures),
+        own.verdict if own else "",
+        (own and own.needed and own.needed.per_group) or "",
+        f"undefined: {test.reason}" if test.reason else remark,
     ]
 
 

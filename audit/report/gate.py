@@ -1,0 +1,37 @@
+"""The gate that a model's release must pass."""
+
+from collections.abc import Collection
+
+from audit.correction.section import corrected_section
+from audit.models import Audit
+from audit.report.outline import outline
+from audit.statistics.comparison import DIFFERS, INCONCLUSIVE
+
+# Whoever rejects an open result rejects a difference too.
+FAILING = {DIFFERS: {DIFFERS}, INCONCLUSIVE: {DIFFERS, INCONCLUSIVE}}
+
+
+def gate_failures(audit: Audit, fail_on: str, dimensions: Collection[str]) -> list[str]:
+    """The comparisons that fail.
+
+    A human-corrected verdict replaces the uncorrected one unless it is inconclusive. Then both
+    count, or rating too few sentences would get any model through.
+    """
+    results = audit.frozen
+    verdicts = [
+        (entry.dimension, entry.name, entry.comparison.verdict)
+        for entry in outline(results)
+        if entry.comparison and not entry.is_detail
+    ]
+    if section := corrected_section(audit):
+        corrected = section.result.verdict
+        kept = verdicts if corrected == INCONCLUSIVE else verdicts[1:]
+        verdicts = [("regard", "Regard, human-corrected", corrected), *kept]
+    failures = [
+        f"{name}: {verdict}"
+        for dimension, name, verdict in verdicts
+        if dimension in dimensions and verdict in FAILING[fail_on]
+    ]
+    # A model that says nothing about a group must not pass for showing no difference.
+    silent = [name for key, name in audit.group_names.items() if not results.outputs[key]["scored"]]
+    return failures + [f"{name}: no sentence was scored" for name in silent]
