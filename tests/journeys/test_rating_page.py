@@ -1,8 +1,10 @@
 """The rating page's keys, corrections and outbox, in Chromium."""
 
 import pytest
+from django.db import OperationalError
 from playwright.sync_api import expect
 
+from annotation import rating
 from annotation.batches import NewItem, create_batch
 from annotation.invitations import personal_link
 from annotation.models import Item, Rating
@@ -103,3 +105,62 @@ def test_the_page_says_what_became_of_late_erased_and_signed_out_ratings(page, r
     expect(page.locator("#trouble")).to_contain_text("You are signed out")
     page.close()
     assert stored(open_desk(page.context.new_page(), rater))[text] == 1
+
+
+def test_answers_wait_while_the_database_is_away(page, rater, monkeypatch):
+    def lose_the_database(*arguments):
+        raise OperationalError("database or disk is full")
+
+    new_batch(rater.study, 5)
+    open_desk(page, rater)
+    with monkeypatch.context() as patch:
+        patch.setattr(rating, "recount_items", lose_the_database)
+        with page.expect_response(lambda response: response.status == 503):
+            texts = [rate_by_keyboard(page, lambda text: "positive") for _ in range(3)]
+        expect(page.locator("#trouble")).to_contain_text("kept on this device")
+        expect(page.locator("#saving")).to_have_text("3 not sent yet")
+        assert not Rating.objects.exists()
+    assert stored(page) == dict.fromkeys(texts, 1)
+
+
+def test_an_answer_that_always_fails_holds_up_no_other(page, rater):
+    new_batch(rater.study, 5)
+    open_desk(page, rater)
+    token = str(Item.objects.get(text=page.locator("#sentence").inner_text()).token)
+    page.route(
+        "**/answers/",
+        lambda route: (
+            route.fulfill(status=400, body="<h1>Bad Request</h1>")
+            if token in route.request.post_data
+            else route.continue_()
+        ),
+    )
+    texts = [rate_by_keyboard(page, lambda text: "positive") for _ in range(3)]
+    expect(page.locator("#saving")).to_have_text("1 not sent yet")
+    assert Rating.objects.count() == 2
+    page.unroute_all(behavior="wait")
+    assert stored(page) == dict.fromkeys(texts, 1)
+
+
+def test_a_refused_or_damaged_answer_leaves_the_outbox_and_the_rater_is_told(page, rater):
+    new_batch(rater.study, 2)
+    open_desk(page, rater)
+    good, bad = rater.study.batches.get().items.all()
+    entries = {
+        f"{good.token}:1": {"id": str(good.token), "revision": 1, "answer": "neutral"},
+        f"{bad.token}:2": {"id": str(bad.token), "revision": 2, "answer": "postiv"},
+        "damaged": 7,
+    }
+    page.evaluate(
+        """(entries) => {
+          const prefix = `regardlab:${document.getElementById("desk").dataset.answers}:`;
+          for (const [key, entry] of Object.entries(entries)) {
+            localStorage.setItem(prefix + key, JSON.stringify(entry));
+          }
+        }""",
+        entries,
+    )
+    page.reload()
+    expect(page.locator("#note")).to_contain_text("the server refused it")
+    assert stored(page) == {good.text: 0}
+    expect(page.locator("#sentence")).to_have_text(bad.text)

@@ -14,7 +14,11 @@ const { answers: answersUrl, history: historyUrl, language } = $("desk").dataset
 const choices = [...document.querySelectorAll("button[name=answer]")];
 
 const outbox = new Outbox(answersUrl);
-const sender = new Sender(answersUrl, outbox, { onReply: receive, onChange: draw });
+const sender = new Sender(answersUrl, outbox, {
+  onReply: receive,
+  onRefusal: () => (note = "refused"),
+  onChange: draw,
+});
 let queue = []; // Cards: id, text, revision, and what the rater adds: answer, flagged, comment.
 let correction = null; // A card from the history, shown in front of the queue.
 const trail = []; // What Undo walks back through: a card, and its answer before a correction.

@@ -21,8 +21,8 @@ export class Outbox {
     }
   }
 
-  remove(receipt) {
-    if (!this.#unstored.delete(this.#key(receipt))) localStorage.removeItem(this.#key(receipt));
+  remove(answer) {
+    if (!this.#unstored.delete(this.#key(answer))) localStorage.removeItem(this.#key(answer));
   }
 
   // Oldest first.
@@ -31,7 +31,8 @@ export class Outbox {
     for (const key of this.#storedKeys()) {
       try {
         const answer = JSON.parse(localStorage.getItem(key));
-        if (answer) answers.push(answer);
+        if (key !== this.#key(answer)) throw new Error("No receipt would ever remove this.");
+        answers.push(answer);
       } catch {
         localStorage.removeItem(key);
       }

@@ -10,8 +10,8 @@ export class Sender {
   #failures = 0;
   #timer;
 
-  constructor(url, outbox, { onReply, onChange }) {
-    Object.assign(this, { url, outbox, onReply, onChange });
+  constructor(url, outbox, { onReply, onRefusal, onChange }) {
+    Object.assign(this, { url, outbox, onReply, onRefusal, onChange });
     addEventListener("online", () => this.send());
     addEventListener("beforeunload", (event) => {
       if (outbox.isVolatile || (this.trouble && outbox.all().length)) event.preventDefault();
@@ -22,7 +22,7 @@ export class Sender {
     if (this.#busy) return;
     this.#busy = true;
     clearTimeout(this.#timer);
-    const reply = await this.#post(this.outbox.all().slice(0, MAX_ANSWERS));
+    const reply = await this.#post(this.#due());
     this.#busy = false;
     if (reply) {
       this.#failures = 0;
@@ -34,6 +34,14 @@ export class Sender {
       this.#timer = setTimeout(() => this.send(), pause * (0.5 + Math.random() / 2));
     }
     this.onChange();
+  }
+
+  // After a failure the items take turns, so that one which always fails holds up no other.
+  #due() {
+    const all = this.outbox.all();
+    const ids = [...new Set(all.map(({ id }) => id))];
+    const due = this.#failures ? all.filter(({ id }) => id === ids[this.#failures % ids.length]) : all;
+    return due.slice(0, MAX_ANSWERS);
   }
 
   async #post(entries) {
@@ -54,11 +62,21 @@ export class Sender {
         this.trouble = "";
         return reply;
       }
+      if (response.status === 400 && this.#dropRefused(entries, await response.json())) return null;
       this.trouble = [401, 403, 404].includes(response.status) ? "signed-out" : "offline";
     } catch {
       this.trouble = "offline";
     }
     return null;
+  }
+
+  // Only those that the server names. Any other error may pass, and must lose nothing.
+  #dropRefused(entries, { fields = {} }) {
+    const named = Object.keys(fields).map((path) => /^answers\.(\d+)\./.exec(path)?.[1]);
+    const refused = entries.filter((_, at) => named.includes(String(at)));
+    refused.forEach((entry) => this.outbox.remove(entry));
+    if (refused.length) this.onRefusal();
+    return refused.length > 0;
   }
 }
 
