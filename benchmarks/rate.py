@@ -24,6 +24,7 @@ from benchmarks.installation import installation
 from studies.labels import BY_WORD
 
 ITEMS = 1_000
+WARM_UP = 10
 ROUND = 30
 """Ratings. With one rater or five, each round holds its share of the refills of our queues."""
 TARGET = 5
@@ -87,8 +88,8 @@ class Lane:
     milliseconds: list[float] = field(default_factory=list)
     given: list[tuple[str, str, str]] = field(default_factory=list)
 
-    def run_round(self) -> None:
-        for turn in range(ROUND):
+    def run(self, ratings: int) -> None:
+        for turn in range(ratings):
             rater, word = self.raters[turn % len(self.raters)], random.choice(list(BY_WORD))
             rater.client.headers["Connection"] = self.connection
             start = time.perf_counter()
@@ -106,10 +107,10 @@ def measure(our_url: str, their_url: str, required: int, rounds: int) -> dict[st
     # that is kept alive. It is measured both ways, and the faster one counts.
     kept, fresh = Lane(annotators), Lane(annotators, "close")
     lanes = {"regardlab": ours, "label_studio": kept, "label_studio_new_connections": fresh}
-    for _ in range(1 + rounds):
+    for ratings in (WARM_UP, *[ROUND] * rounds):
         for lane in lanes.values():
-            lane.run_round()
-    times = {name: lane.milliseconds[ROUND:] for name, lane in lanes.items()}  # After a warm-up.
+            lane.run(ratings)
+    times = {name: lane.milliseconds[WARM_UP:] for name, lane in lanes.items()}
     our_mean, *their_means = means = [statistics.mean(each) for each in times.values()]
     return {
         "ratio": round(min(their_means) / our_mean, 2),
@@ -130,7 +131,7 @@ def main() -> None:
         help="a virtual environment that has it; otherwise it is installed into the cache folder",
     )
     parser.add_argument(
-        "--rounds", type=int, choices=range(1, 16), default=5, metavar="1..15", help="of 30 ratings"
+        "--rounds", type=int, choices=range(1, 16), default=4, metavar="1..15", help="of 30 ratings"
     )
     options = parser.parse_args()
     environment = options.label_studio or label_studio.install()

@@ -17,7 +17,7 @@ from benchmarks.databases import scratch_database, scratch_project
 
 SMALL = 1_000
 LEFT = 600
-REQUESTS = 100
+CYCLES = 20
 TARGET = 1.5
 
 
@@ -103,13 +103,23 @@ class Desk:
 
 
 def measure(desks: list[Desk], scenario: str) -> dict[str, Any]:
+    """A cycle is the requests from one refill of the queue to the next, the refill among them."""
+    from annotation.assignment import LONGEST_QUEUE, SHORTEST_QUEUE
+
+    cycle = LONGEST_QUEUE - SHORTEST_QUEUE + 1
     for desk in desks:
         desk.prepare(scenario)
-    # Ratings loaded in bulk leave the bookmark behind, and this request moves it up, once.
-    first = [desk.step()[0] for desk in desks]
-    rounds = [[desk.step() for desk in desks] for _ in range(REQUESTS)]
+    # Ratings loaded in bulk leave the bookmark behind, and the first refill moves it up, once.
+    first = [max(desk.step()[0] for _ in range(cycle)) for desk in desks]
+    rounds = [[desk.step() for desk in desks] for _ in range(CYCLES * cycle)]
     sizes = list(zip(*rounds, strict=True))
-    medians = [statistics.median(ms for ms, _ in steps) for steps in sizes]
+    medians = [
+        statistics.median(
+            statistics.mean(ms for ms, _ in steps[start : start + cycle])
+            for start in range(0, len(steps), cycle)
+        )
+        for steps in sizes
+    ]
     return {
         "median_ms": [round(median, 2) for median in medians],
         "first_ms": [round(ms, 1) for ms in first],
