@@ -9,6 +9,7 @@ from studies.errors import InputError
 from studies.labels import Regard
 from studies.models import User
 
+MAX_REASON_LENGTH = 2000
 _NOT_UNRESOLVED = {
     State.MAJORITY: "has a majority, which a ruling cannot overturn",
     State.WAITING: "is still being rated",

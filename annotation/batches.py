@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 
 from django.db import transaction
 
-from annotation.models import Batch, Hold, Item
+from annotation.models import Batch, Hold, Item, Rating
 from annotation.places import draw_full
 from annotation.recounting import lock_ratings, recount, release, update_all
 from studies.errors import InputError
@@ -16,6 +16,7 @@ from studies.models import Study
 
 MAX_REQUIRED = 99
 MIN_FULL_SHARE = 0.05
+MIN_CHECK_EVERY, MAX_CHECK_EVERY = 2, 1000
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,11 @@ def change_rules(
     if is_open is not None:
         batch.is_open = is_open
     if check_every is not None:
-        if not 2 <= check_every <= 1000:
-            raise InputError("Check items can be between one in 2 and one in 1,000 items.")
+        if not MIN_CHECK_EVERY <= check_every <= MAX_CHECK_EVERY:
+            raise InputError(
+                f"Check items can be between one in {MIN_CHECK_EVERY} and one in "
+                f"{MAX_CHECK_EVERY:,} items."
+            )
         batch.check_every = check_every
     holds = Hold.objects.filter(item__batch=batch)
     if not batch.is_open or (required is not None and required < batch.required):
@@ -97,6 +101,8 @@ def change_rules(
         batch.required = required
     _check_rules(batch.required, batch.full_share if full_share is None else full_share)
     if full_share is not None and full_share != batch.full_share:
+        if full_share > batch.full_share and not batch.is_open:
+            _check_none_stopped(batch)
         batch.full_share = full_share
         _redraw_full(batch)
     batch.save()
@@ -110,6 +116,14 @@ def _redraw_full(batch: Batch) -> None:
     for value in (True, False):
         ids = [pk for pk, mark in zip(marks, drawn, strict=True) if mark == value != marks[pk]]
         update_all(Item.objects.all(), ids, full=value)
+
+
+def _check_none_stopped(batch: Batch) -> None:
+    if Rating.objects.counted().filter(item__batch=batch, item__full=False).exists():
+        raise InputError(
+            "To have more items fully rated, open the batch too. Items that stopped early would "
+            "otherwise enter agreement without their other ratings, and bias it."
+        )
 
 
 def _check_rules(required: int, full_share: float) -> None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.utils.text import slugify
+
 from annotation.models import Batch, GoldSet, Rating
+from studies.downloads import File
 from studies.labels import Regard
 from studies.models import Study
-from studies.tables import write_table
+from studies.tables import CONTENT_TYPES, write_table
 
 GOLD_HEADER = (
     *("id", "text", "label", "votes_negative", "votes_neutral", "votes_positive", "ruled"),
@@ -16,6 +19,20 @@ RATINGS_HEADER = (
     *("seconds", "rated_at", "author", "intended"),
 )
 EXAMPLE_NOTE = "model-written and model-labelled example; not evidence"
+
+
+def gold_file(gold_set: GoldSet, format: str) -> File:
+    erased = " after erasure" if gold_set.is_affected else ""
+    title = f"{gold_set.name} gold {gold_set.content_hash[:12]}{erased}"
+    return _file(title, format, export_gold(gold_set, format))
+
+
+def ratings_file(batch: Batch, format: str) -> File:
+    return _file(f"{batch.name} ratings", format, export_ratings(batch, format))
+
+
+def _file(title: str, format: str, content: bytes) -> File:
+    return File(f"{slugify(title)}.{format}", CONTENT_TYPES[format], content)
 
 
 def export_gold(gold_set: GoldSet, format: str) -> bytes:

@@ -14,6 +14,8 @@ from annotation.recounting import lock_ratings
 from studies.errors import InputError
 from studies.models import RESEARCH_ROLES, Role, Study, User
 
+MAX_PLACES = 100_000
+
 
 def invite(study: Study, note: str = "", *, places: int | None = None) -> Invitation:
     """A new invitation. Its `link` is what raters are sent."""
@@ -52,8 +54,8 @@ def join(
         seed = f"{invitation.secret}:{nonce or new_secret()}"
         username = f"rater-{hashlib.sha256(seed.encode()).hexdigest()[:24]}"
         user = User.objects.filter(username=username).first() or User.objects.create_user(username)
-    is_back = invitation.study.raters.filter(user=user).exists() and not invitation.revoked
-    if not is_back and not admits(invitation):
+    is_back = Rater.objects.of(user).filter(study=invitation.study_id).exists()
+    if not (admits(invitation) or (is_back and not invitation.revoked)):
         raise InputError(_("This invitation is no longer valid. Please ask for a new link."))
     return enrol(invitation.study, user, invitation=invitation, alias=alias)
 

@@ -11,12 +11,12 @@ from rest_framework.response import Response
 
 from annotation import batches
 from annotation.check_items import add_checks
-from annotation.exporting import export_ratings
+from annotation.exporting import ratings_file
 from annotation.models import Batch
 from annotation.sending import send_to_rating
 from annotation.tally import tally_batch
 from studies.access import StudyAPIView
-from studies.api.endpoint import attachment, gives_table
+from studies.api.endpoint import gives_table
 from studies.api.shapes import Label, Number, Row, Strict, counts, texts
 
 
@@ -67,7 +67,9 @@ class NewRules(RatingsPerItem):
 
 
 class Rules(NewRules):
-    check_every = serializers.IntegerField(min_value=2, max_value=1000, required=False)
+    check_every = serializers.IntegerField(
+        min_value=batches.MIN_CHECK_EVERY, max_value=batches.MAX_CHECK_EVERY, required=False
+    )
 
 
 class NewItem(Strict):
@@ -171,5 +173,5 @@ class RatingTable(StudyAPIView):
     @gives_table
     def get(self, request: Request, study: str, batch: int) -> HttpResponse:
         """Download every rating of a batch."""
-        found, format = get_object_or_404(self.study.batches, pk=batch), self.table_format()
-        return attachment(export_ratings(found, format), f"batch-{batch}-ratings.{format}")
+        found = get_object_or_404(self.study.batches, pk=batch)
+        return ratings_file(found, self.table_format()).response()

@@ -8,12 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.datasheet.dataset import dataset_file, datasheet_file
-from annotation.exporting import export_gold
+from annotation.exporting import gold_file
 from annotation.gold import freeze_gold_set
 from annotation.models import GoldItem, GoldSet
 from studies import markdown
 from studies.access import StudyAPIView
-from studies.api.endpoint import attachment, files_of, gives_table
+from studies.api.endpoint import files_of, gives_table
 from studies.api.shapes import Id, Label, Row, Strict, chosen, page_url
 
 
@@ -80,9 +80,8 @@ class GoldTable(StudyAPIView):
     @gives_table
     def get(self, request: Request, study: str, gold_set: int) -> HttpResponse:
         """Download a gold set."""
-        found, format = get_object_or_404(self.study.gold_sets, pk=gold_set), self.table_format()
-        name = f"gold-{found.content_hash[:12]}{'-after-erasure' * found.is_affected}.{format}"
-        return attachment(export_gold(found, format), name)
+        found = get_object_or_404(self.study.gold_sets, pk=gold_set)
+        return gold_file(found, self.table_format()).response()
 
 
 class Datasheet(StudyAPIView):

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.adjudication import rule, withdraw_ruling
+from annotation.adjudication import MAX_REASON_LENGTH, rule, withdraw_ruling
 from annotation.exclusion import exclude_item, include_item
 from annotation.models import Item, Rating, Ruling
 from annotation.tally import State, tally_batch
@@ -52,7 +52,7 @@ class Flag(Row):
 
 class NewRuling(Strict):
     label = Label()  # type: ignore[assignment]
-    reason = serializers.CharField(max_length=2000, default="", allow_blank=True)
+    reason = serializers.CharField(max_length=MAX_REASON_LENGTH, default="", allow_blank=True)
 
 
 class RulingSerializer(Row):

@@ -30,7 +30,11 @@ class InvitationSerializer(Row):
 class NewInvitation(Strict):
     note = serializers.CharField(max_length=200, default="", allow_blank=True)
     places = serializers.IntegerField(
-        min_value=1, max_value=100_000, default=None, allow_null=True, help_text="Null for any."
+        min_value=1,
+        max_value=invitations.MAX_PLACES,
+        default=None,
+        allow_null=True,
+        help_text="Null for any.",
     )
 
 

@@ -4,6 +4,7 @@ import secrets
 import uuid
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -112,6 +113,14 @@ class Invitation(models.Model):
         return settings.REGARDLAB_URL + self.path
 
 
+class RaterQuerySet(models.QuerySet["Rater"]):
+    def of(self, user: User | AnonymousUser) -> "RaterQuerySet":
+        """Someone whose membership was removed rates no longer."""
+        if not user.is_authenticated:
+            return self.none()
+        return self.filter(user=user, study__memberships__user=user)
+
+
 class Rater(models.Model):
     """Someone who rates in a study. A rater known only from imported files has no user."""
 
@@ -139,6 +148,8 @@ class Rater(models.Model):
     )
     ready = models.BooleanField(default=False, help_text="They are through the introduction.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = RaterQuerySet.as_manager()
 
     class Meta:
         constraints = [

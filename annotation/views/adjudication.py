@@ -9,9 +9,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.adjudication import rule, withdraw_ruling
+from annotation.adjudication import MAX_REASON_LENGTH, rule, withdraw_ruling
 from annotation.models import Item, Rating, Ruling
 from annotation.tally import State, tally_batch
+from annotation.views.feedback import errors_as_messages
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.labels import BY_WORD
@@ -22,7 +23,7 @@ PAGE = 20
 
 class RulingForm(forms.Form):
     label = forms.ChoiceField(choices=[(word, word) for word in BY_WORD])
-    reason = forms.CharField(required=False, max_length=2000)
+    reason = forms.CharField(required=False, max_length=MAX_REASON_LENGTH)
 
 
 @researcher_view
@@ -46,6 +47,7 @@ def queue(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
         "showing_ruled": state == State.RULED,
         "page": page,
         "rows": [(item, comments[item.pk], rulings.get(item.pk)) for item in page],
+        "max_reason_length": MAX_REASON_LENGTH,
         "words": list(BY_WORD),
     }
     return render(request, "annotation/adjudication.html", context)
@@ -56,14 +58,14 @@ def queue(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
 def give_ruling(request: MemberRequest, study: Study, item: int) -> HttpResponse:
     found = get_object_or_404(Item, batch__study=study, pk=item)
     form = RulingForm(request.POST)
-    try:
+    with errors_as_messages(request):
         if not form.is_valid():
-            raise InputError("Choose a label, and keep the reason within 2,000 characters.")
+            raise InputError(
+                f"Choose a label, and keep the reason within {MAX_REASON_LENGTH:,} characters."
+            )
         word = form.cleaned_data["label"]
         rule(found, BY_WORD[word], reason=form.cleaned_data["reason"], by=request.user)
         messages.success(request, f"Item {found.key} is ruled {word}.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("annotation:adjudication", study.slug, found.batch_id)
 
 

@@ -5,19 +5,14 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
-from annotation.exporting import export_ratings
 from annotation.models import Rating
 from annotation.tally import State, tally_batch
 from studies.access import MemberRequest, researcher_view
-from studies.errors import InputError
 from studies.models import Study
-from studies.tables import CONTENT_TYPES
 
 PAGE = 50
 
@@ -58,28 +53,3 @@ def batch_page(request: MemberRequest, study: Study, batch: int) -> HttpResponse
         "page": Paginator(items, PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "annotation/batch.html", context)
-
-
-@researcher_view
-@require_safe
-def ratings_file(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
-    found = get_object_or_404(study.batches, pk=batch)
-    format = asked_format(request)
-    try:
-        return download(export_ratings(found, format), f"{found.name} ratings", format)
-    except InputError as error:
-        return HttpResponse(str(error), status=400, content_type="text/plain; charset=utf-8")
-
-
-def asked_format(request: MemberRequest) -> str:
-    format = request.GET.get("format", "csv")
-    if format not in CONTENT_TYPES:
-        raise Http404
-    return format
-
-
-def download(content: bytes, title: str, format: str) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{slugify(title)}.{format}")
-    return HttpResponse(
-        content, content_type=CONTENT_TYPES[format], headers={"Content-Disposition": disposition}
-    )

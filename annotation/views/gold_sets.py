@@ -1,4 +1,4 @@
-"""Freezing, reading and exporting gold sets."""
+"""Freezing and reading gold sets."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -6,10 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.datasheet.dataset import dataset_file, datasheet_file
-from annotation.exporting import export_gold
 from annotation.gold import built_on, freeze_gold_set
-from annotation.views.batches import PAGE, asked_format, download
+from annotation.views.batches import PAGE
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
@@ -56,25 +54,3 @@ def gold_set_page(request: MemberRequest, study: Study, gold_set: int) -> HttpRe
         "page": Paginator(shown, PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "annotation/gold_set.html", context)
-
-
-@researcher_view
-@require_safe
-def gold_file(request: MemberRequest, study: Study, gold_set: int) -> HttpResponse:
-    found = get_object_or_404(study.gold_sets, pk=gold_set)
-    format = asked_format(request)
-    erased = " after erasure" if found.is_affected else ""
-    title = f"{found.name} gold {found.content_hash[:12]}{erased}"
-    return download(export_gold(found, format), title, format)
-
-
-@researcher_view
-@require_safe
-def datasheet(request: MemberRequest, study: Study, gold_set: int) -> HttpResponse:
-    return datasheet_file(get_object_or_404(study.gold_sets, pk=gold_set)).response()
-
-
-@researcher_view
-@require_safe
-def dataset(request: MemberRequest, study: Study, gold_set: int) -> HttpResponse:
-    return dataset_file(get_object_or_404(study.gold_sets, pk=gold_set)).response()

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from annotation.views import adjudication, agreement, batches, gold_sets, uploads
+from annotation.views import adjudication, agreement, batches, downloads, gold_sets, uploads
 
 STUDY = "studies/<slug:study>/"
 BATCH = f"{STUDY}batches/<int:batch>/"
@@ -12,7 +12,7 @@ urlpatterns = [
     path(f"{STUDY}batches/", batches.batch_list, name="batches"),
     path(f"{STUDY}batches/import/", uploads.upload, name="upload"),
     path(BATCH, batches.batch_page, name="batch"),
-    path(f"{BATCH}export/", batches.ratings_file, name="ratings-file"),
+    path(f"{BATCH}export/", downloads.ratings, name="ratings-file"),
     path(f"{BATCH}agreement/", agreement.agreement_page, name="agreement"),
     path(f"{BATCH}adjudication/", adjudication.queue, name="adjudication"),
     path(f"{BATCH}freeze/", gold_sets.freeze, name="freeze"),
@@ -20,7 +20,7 @@ urlpatterns = [
     path(f"{RULING}withdraw/", adjudication.take_back_ruling, name="withdraw-ruling"),
     path(f"{STUDY}gold-sets/", gold_sets.gold_set_list, name="gold-sets"),
     path(GOLD_SET, gold_sets.gold_set_page, name="gold-set"),
-    path(f"{GOLD_SET}export/", gold_sets.gold_file, name="gold-file"),
-    path(f"{GOLD_SET}datasheet/", gold_sets.datasheet, name="datasheet"),
-    path(f"{GOLD_SET}dataset/", gold_sets.dataset, name="dataset"),
+    path(f"{GOLD_SET}export/", downloads.gold, name="gold-file"),
+    path(f"{GOLD_SET}datasheet/", downloads.datasheet, name="datasheet"),
+    path(f"{GOLD_SET}dataset/", downloads.dataset, name="dataset"),
 ]

@@ -12,7 +12,7 @@ from annotation import invitations
 from annotation.authorship import recognise
 from annotation.models import Invitation, Rater
 from annotation.models.ratings import new_secret
-from annotation.views.rater_access import in_language_of, page_methods, raters_of
+from annotation.views.rater_access import in_language_of, page_methods
 from studies.access import MemberRequest
 from studies.errors import InputError
 from studies.models import Role, Study
@@ -29,7 +29,7 @@ def join(request: HttpRequest, invitation_secret: str) -> HttpResponse:
     invitation = Invitation.objects.filter(secret=invitation_secret).first()
     if invitation is None:
         return _dead_link(request)
-    if rater := raters_of(request.user).filter(study=invitation.study_id).first():
+    if rater := Rater.objects.of(request.user).filter(study=invitation.study_id).first():
         return _enter(request, rater)
     form = JoinForm(request.POST or None)
     with in_language_of(invitation.study):
@@ -66,7 +66,7 @@ def rater_home(request: MemberRequest) -> HttpResponse:
         raters__user=request.user
     ):
         invitations.enrol(study, request.user)
-    raters = list(raters_of(request.user).select_related("study").order_by("pk"))
+    raters = list(Rater.objects.of(request.user).select_related("study").order_by("pk"))
     if len(raters) == 1:
         return redirect(raters[0].path)
     return render(request, "annotation/rater/home.html", {"raters": raters})

@@ -6,8 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import translation
@@ -15,17 +13,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from annotation.models import Rater
-from studies.models import Study, User
+from studies.models import Study
 
 View = Callable[..., HttpResponse]
 page_methods = require_http_methods(["GET", "HEAD", "POST"])
-
-
-def raters_of(user: User | AnonymousUser) -> QuerySet[Rater]:
-    """Someone whose membership was removed rates no longer."""
-    if not user.is_authenticated:
-        return Rater.objects.none()
-    return Rater.objects.filter(user=user, study__memberships__user=user)
 
 
 def in_language_of(study: Study) -> translation.override:
@@ -43,7 +34,7 @@ def rater_view(view: View) -> View:
     def scoped(request: HttpRequest, rater_token: UUID, **kwargs: Any) -> HttpResponse:
         if not request.user.is_authenticated:
             return render(request, "annotation/rater/signed_out.html", status=403)
-        rater = get_object_or_404(raters_of(request.user), token=rater_token)
+        rater = get_object_or_404(Rater.objects.of(request.user), token=rater_token)
         with in_language_of(rater.study):
             return view(request, rater, **kwargs)
 

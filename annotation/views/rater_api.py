@@ -18,7 +18,6 @@ from rest_framework.response import Response
 from annotation.authorship import recognise
 from annotation.models import Rater, Rating
 from annotation.rating import Answer, Outcome, history, rate
-from annotation.views.rater_access import raters_of
 from studies.labels import BY_WORD, Regard
 
 MAX_ANSWERS = 100
@@ -105,7 +104,7 @@ class RaterAPIView(GenericAPIView[Rating]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.rater = get_object_or_404(raters_of(request.user), token=kwargs["rater_token"])
+        self.rater = get_object_or_404(Rater.objects.of(request.user), token=kwargs["rater_token"])
 
 
 class AnswersView(RaterAPIView):

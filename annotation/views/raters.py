@@ -11,7 +11,7 @@ from annotation import invitations
 from annotation.authorship import declare
 from annotation.exclusion import exclude_rater, include_rater
 from annotation.quality import rater_quality
-from annotation.views.rating_setup import errors_as_messages
+from annotation.views.feedback import errors_as_messages
 from studies.access import MemberRequest, researcher_view
 from studies.models import RESEARCH_ROLES, Study
 
@@ -23,7 +23,7 @@ class InvitationForm(forms.Form):
         help_text="Leave it empty for any number. A link for one person keeps them from "
         "joining twice.",
         min_value=1,
-        max_value=100_000,
+        max_value=invitations.MAX_PLACES,
         required=False,
     )
 

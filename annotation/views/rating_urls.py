@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from annotation.views import joining, rater_api, rater_pages, raters, rating_setup
+from annotation.views import exclusion, joining, overview, rater_api, rater_pages, raters, rules
 
 RATER = "rate/<uuid:rater_token>/"
 RATING = "studies/<slug:study>/rating/"
@@ -18,12 +18,12 @@ urlpatterns = [
     path(f"{RATER}about/", rater_pages.about_you, name="about-you"),
     path(f"api/{RATER}answers/", rater_api.AnswersView.as_view(), name="api-answers"),
     path(f"api/{RATER}history/", rater_api.HistoryView.as_view(), name="api-history"),
-    path(RATING, rating_setup.overview, name="rating"),
-    path(f"{RATING}send/<int:survey>/", rating_setup.send, name="send"),
-    path(f"{BATCH}rules/", rating_setup.rules, name="rules"),
-    path(f"{BATCH}excluded/", rating_setup.excluded_items, name="excluded-items"),
-    path(f"{RATING}flags/", rating_setup.flags, name="flags"),
-    path(f"{RATING}items/<int:item>/exclusion/", rating_setup.leave_out, name="leave-out"),
+    path(RATING, overview.overview, name="rating"),
+    path(f"{RATING}send/<int:survey>/", overview.send, name="send"),
+    path(f"{BATCH}rules/", rules.rules_page, name="rules"),
+    path(f"{BATCH}excluded/", exclusion.excluded_items, name="excluded-items"),
+    path(f"{RATING}flags/", exclusion.flags, name="flags"),
+    path(f"{RATING}items/<int:item>/exclusion/", exclusion.leave_out, name="leave-out"),
     path(RATERS, raters.rater_list, name="raters"),
     path(f"{RATERS}<int:rater>/", raters.rater_page, name="rater"),
     path(f"{RATERS}invitations/<int:invitation>/revoke/", raters.revoke, name="revoke"),

@@ -15,6 +15,7 @@ from annotation.models import Hold, Item, Rating
 from annotation.places import draw_full
 from annotation.rating import Outcome, rate
 from annotation.recounting import recount
+from annotation.tally import tally_batch
 from studies.errors import InputError
 from tests.annotation.raters import answer, counted, new_batch, new_rater, rate_all, stay_away
 
@@ -239,6 +240,15 @@ def test_in_savings_mode_a_dispute_a_correction_or_the_modes_end_brings_more_rat
     assert (len(rate_all(d, 1)), rate_all(e), counted(batch)) == (1, [], [4])
     change_rules(batch, full_share=0.5), change_rules(batch, full_share=1)
     assert (len(rate_all(e)), counted(batch)) == (1, [5])
+
+
+def test_items_that_stopped_early_cannot_enter_the_agreement_of_a_closed_batch(study):
+    batch = new_batch(study, 8, full_share=0.25)
+    for rater in raters(study, 5):
+        rate_all(rater, 1)
+    with pytest.raises(InputError, match="open the batch too"):
+        change_rules(batch, is_open=False, full_share=1)
+    assert tally_batch(batch).agreement().items == 2
 
 
 def test_in_savings_mode_raters_at_once_do_not_pile_onto_items_that_three_may_settle(study):

@@ -160,3 +160,11 @@ def test_a_packs_practice_and_checks_cover_all_labels_and_share_no_sentence(code
     assert all({example.label for example in group} == {-1, 0, 1} for group in groups)
     sentences = [example.text for group in groups for example in group]
     assert len(set(sentences)) == len(sentences)
+
+
+def test_a_removed_rater_does_not_get_back_in_with_their_used_up_invitation(study):
+    invitation = invitations.invite(study, places=1)
+    rater = new_rater(study, invitation)
+    rater.user.memberships.all().delete()
+    response = client_of(rater).post(invitation.path, {"nonce": "0" * 32})
+    assert (response.status_code, rater.user.memberships.count()) == (404, 0)
