@@ -106,8 +106,9 @@ AUTHENTICATION_BACKENDS = [
     "sesame.backends.ModelBackend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword")
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "studies.tokens.RevokedWithPassword"},
 ]
 SESAME_MAX_AGE = 24 * 60 * 60
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
@@ -148,9 +149,9 @@ SPECTACULAR_SETTINGS = {
     "TAGS": [
         {"name": name}
         for name in (
-            *("studies", "jobs", "surveys", "sentences", "batches", "raters", "rating", "items"),
-            *("gold sets", "classifiers", "audits", "reports", "publishing", "corrections"),
-            *("lexica", "triggers", "archives"),
+            *("studies", "members", "jobs", "surveys", "sentences", "batches", "raters", "rating"),
+            *("items", "gold sets", "classifiers", "audits", "reports", "publishing"),
+            *("corrections", "lexica", "triggers", "archives"),
         )
     ],
 }

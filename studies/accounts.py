@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from sesame.utils import get_parameters
@@ -14,23 +15,42 @@ from studies.models import User
 from studies.tokens import tokens_of
 
 LOCAL_RESEARCHER = "researcher"
+PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 def save_account(username: str, password: str | None = None) -> User:
-    """Make a researcher's account, or change its password. Without one it signs in by link."""
-    user = User.objects.filter(username=username).first() or User(username=username)
-    user.is_staff = True  # Marks a researcher. The admin shows them their own studies alone.
+    """For the operator: make a researcher's account, or change its password."""
+    user = User.objects.filter(username=username).first() or User(username=username, is_staff=True)
+    if not user.is_staff:
+        raise InputError(f'"{username}" is a rater’s account. Choose another name.')
+    if password is not None or not user.pk:
+        _with_password(user, password).save()
+    return user
+
+
+def new_account(username: str, password: str) -> User:
+    """For someone who was invited. Unsaved, since hashing is too slow for a transaction."""
+    if username.casefold() == LOCAL_RESEARCHER:
+        raise InputError(f'"{username}" owns the studies that commands make. Choose another name.')
+    return _with_password(User(username=username, is_staff=True), password)
+
+
+@transaction.atomic
+def reset_account(user: User) -> None:
+    """Ends every way in: the password, and with it all links and sessions, and the tokens."""
+    _with_password(user, None).save()
+    tokens_of(user).delete()
+
+
+def _with_password(user: User, password: str | None) -> User:
+    """Without one, the account signs in by link."""
     try:
         if password is not None:
             validate_password(password, user)
-        if password is not None or not user.pk:
-            user.set_password(password)
+        user.set_password(password)
         user.full_clean()
     except ValidationError as error:
-        raise InputError(f'The account "{username}": {" ".join(error.messages)}') from None
-    user.save()
-    if password is not None:
-        tokens_of(user).delete()  # Whoever had the old way in may have made one.
+        raise InputError(f'The account "{user}": {" ".join(error.messages)}') from None
     return user
 
 

@@ -14,7 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from studies.errors import InputError
-from studies.models import Study
+from studies.models import Study, User
 
 LOGGED_PROGRESS_SECONDS = 3
 
@@ -95,6 +95,13 @@ class Command(BaseCommand):
         self.progress(f"Setting up the database in {settings.REGARDLAB_HOME}")
         with FileLock(settings.REGARDLAB_HOME / "setup.lock"):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def find_account(username: str) -> User:
+    """A researcher's. Raters get their links from their study's pages."""
+    if user := User.objects.filter(username=username, is_staff=True).first():
+        return user
+    raise InputError(f'No researcher is called "{username}". `regardlab account` makes one.')
 
 
 def find_study(slug: str) -> Study:

@@ -22,18 +22,21 @@ class NewStudyForm(StudyForm):
     )
 
 
-class MemberForm(forms.Form):
-    username = forms.CharField(max_length=150, help_text="A name that has no account yet gets one.")
+class InvitationForm(forms.Form):
+    note = forms.CharField(label="Whom it is for", max_length=200, required=False)
     role = forms.ChoiceField(
         choices=[(role.value, role.label) for role in reversed(RESEARCH_ROLES)],
         help_text="Both see and do everything in the study. Owners also manage its members.",
     )
 
 
-class FirstAccountForm(UserCreationForm[User]):
+class NewAccountForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username"]
+
+    def credentials(self) -> tuple[str, str]:
+        return self.cleaned_data["username"], self.cleaned_data["password1"]
 
 
 class TokenForm(forms.Form):

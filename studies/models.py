@@ -14,7 +14,7 @@ from studies.language_packs import LanguagePack
 
 
 class User(AbstractUser):
-    """A researcher or a rater. Participants have no account."""
+    """A researcher, marked by `is_staff`, or a rater. Participants have no account."""
 
 
 class Role(models.TextChoices):
@@ -92,6 +92,27 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user}, {self.role}"
+
+
+class MemberInvitationQuerySet(models.QuerySet["MemberInvitation"]):
+    def pending(self) -> "MemberInvitationQuerySet":
+        return self.filter(expires_at__gt=timezone.now())
+
+
+class MemberInvitation(models.Model):
+    """A link with which one colleague joins a study. Using or revoking it deletes the row."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="member_invitations")
+    secret_hash = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=20, choices=Role)
+    note = models.CharField(max_length=200, blank=True, help_text="Whom it is for.")
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    objects = MemberInvitationQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.note or f"Invitation {self.pk}"
 
 
 class Job(models.Model):

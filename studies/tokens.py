@@ -14,6 +14,22 @@ MAX_DAYS = 730
 MAX_TOKENS = 20
 
 
+class RevokedWithPassword:
+    """Revokes an account's tokens with its password: whoever had that may have made one.
+
+    It is listed among the password validators, which Django tells of every change, on any page.
+    """
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        pass
+
+    def get_help_text(self) -> str:
+        return "Setting a password revokes the account's API tokens."
+
+    def password_changed(self, password: str, user: User) -> None:
+        tokens_of(user).delete()
+
+
 def tokens_of(user: User) -> QuerySet[AuthToken]:
     """Those that have not expired, newest first."""
     return (
@@ -29,6 +45,7 @@ def create_token(user: User, days: int = DAYS) -> tuple[AuthToken, str]:
         raise InputError(f"A token lasts 1 to {MAX_DAYS} days, not {days}.")
     if tokens_of(user).count() >= MAX_TOKENS:
         raise InputError(f"An account has at most {MAX_TOKENS} tokens. Revoke one first.")
+    AuthToken.objects.filter(expiry__lt=timezone.now()).delete()
     return AuthToken.objects.create(user, timedelta(days=days))
 
 

@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from studies.views import accounts, jobs, studies, tokens
+from studies.views import accounts, jobs, members, studies, tokens
 
 app_name = "studies"
 STUDY = "studies/<slug:study>/"
+INVITATIONS = f"{STUDY}members/invitations/"
 JOB = f"{STUDY}jobs/<int:job>/"
 urlpatterns = [
     path("", studies.study_list, name="list"),
@@ -13,8 +14,10 @@ urlpatterns = [
     path("new-study/", studies.new_study, name="new"),
     path(STUDY, studies.home, name="home"),
     path(f"{STUDY}settings/", studies.settings, name="settings"),
-    path(f"{STUDY}members/", studies.add_member, name="add-member"),
-    path(f"{STUDY}members/<int:membership>/remove/", studies.remove_member, name="remove-member"),
+    path(f"{STUDY}members/<int:membership>/", members.change, name="member"),
+    path(INVITATIONS, members.invite, name="invite"),
+    path(f"{INVITATIONS}<int:member_invitation>/revoke/", members.revoke, name="revoke"),
+    path("join-study/<slug:member_secret>/", members.join, name="join"),
     path(f"{STUDY}jobs/", jobs.job_list, name="jobs"),
     path(JOB, jobs.job_page, name="job"),
     path(f"{JOB}cancel/", jobs.cancel_job, name="cancel-job"),

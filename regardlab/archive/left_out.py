@@ -3,6 +3,7 @@
 MODELS = {
     "studies.User": "Accounts belong to an installation.",
     "studies.Membership": "Whoever imports the study owns it.",
+    "studies.MemberInvitation": "It opens the study.",
     "studies.Job": "It names code to run. The importer makes the jobs that results need.",
     "studies.Job_awaits": "Part of a job.",
     "studies.Worker": "A process of this installation.",

@@ -16,6 +16,7 @@ ERRORS = {
     403: "The account's role does not allow this, or a session's CSRF token is missing.",
     404: "There is no such object or page in a study of yours.",
     429: "Too many requests. Retry-After gives the seconds to wait.",
+    503: "The database is away or the disk is full. Send it again after Retry-After.",
 }
 BODY_ERRORS = {413: "The body is too large.", 415: "The body has another content type."}
 

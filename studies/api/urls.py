@@ -1,15 +1,18 @@
 from django.urls import path
 
-from studies.api import jobs, studies
+from studies.api import jobs, members, studies
 
 STUDY = "api/studies/<slug:study>/"
+INVITATIONS = f"{STUDY}members/invitations/"
 JOB = f"{STUDY}jobs/<int:job>/"
 
 urlpatterns = [
     path("api/studies/", studies.Studies.as_view()),
     path(STUDY, studies.StudyView.as_view()),
-    path(f"{STUDY}members/", studies.Members.as_view()),
-    path(f"{STUDY}members/<int:membership>/", studies.MemberView.as_view()),
+    path(f"{STUDY}members/", members.Members.as_view()),
+    path(f"{STUDY}members/<int:membership>/", members.MemberView.as_view()),
+    path(INVITATIONS, members.MemberInvitations.as_view()),
+    path(f"{INVITATIONS}<int:member_invitation>/", members.MemberInvitationView.as_view()),
     path(f"{STUDY}jobs/", jobs.Jobs.as_view()),
     path(JOB, jobs.JobView.as_view(), name="api-job"),
     path(f"{JOB}cancel/", jobs.CancelJob.as_view(), name="api-cancel-job"),

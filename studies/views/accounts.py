@@ -12,7 +12,7 @@ from django.utils.crypto import constant_time_compare
 
 from studies import accounts
 from studies.access import MemberRequest
-from studies.forms import FirstAccountForm, TokenForm
+from studies.forms import NewAccountForm, TokenForm
 from studies.tokens import tokens_of
 
 
@@ -20,10 +20,9 @@ from studies.tokens import tokens_of
 def first_account(request: HttpRequest, setup_token: str) -> HttpResponse:
     if not constant_time_compare(setup_token, accounts.setup_token() or ""):
         raise Http404
-    form = FirstAccountForm(request.POST if request.method == "POST" else None)
+    form = NewAccountForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        user = accounts.save_account(form.cleaned_data["username"], form.cleaned_data["password1"])
-        login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+        login(request, accounts.save_account(*form.credentials()), accounts.PASSWORD_BACKEND)
         return redirect("studies:list")
     return render(request, "studies/first_account.html", {"form": form})
 
@@ -37,7 +36,6 @@ def account(request: MemberRequest) -> HttpResponse:
     form = kind(request.user, request.POST if request.method == "POST" else None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
-        tokens_of(request.user).delete()  # Whoever had the old way in may have made one.
         messages.success(request, "Your password is set.")
         return redirect("studies:list")
     context = {"form": form, "token_form": TokenForm(), "tokens": tokens_of(request.user)}

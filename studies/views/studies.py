@@ -4,17 +4,15 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import redirect, render
 from django.utils import translation
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from studies import members
 from studies.access import MemberRequest, researcher_view
-from studies.accounts import sign_in_link
 from studies.creating import create_study
 from studies.errors import InputError
-from studies.forms import MemberForm, NewStudyForm, StudyForm
+from studies.forms import InvitationForm, NewStudyForm, StudyForm
 from studies.models import RESEARCH_ROLES, Study
 
 
@@ -59,47 +57,9 @@ def settings(request: MemberRequest, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "form": form,
-        "member_form": MemberForm(),
+        "invitation_form": InvitationForm(),
+        "invitations": study.member_invitations.pending().order_by("pk"),
         "memberships": memberships.order_by("role", "user__username"),
         "is_owner": members.is_owner(request.user, study),
     }
     return render(request, "studies/settings.html", context)
-
-
-@researcher_view
-@require_POST
-def add_member(request: MemberRequest, study: Study) -> HttpResponse:
-    if not members.is_owner(request.user, study):
-        raise PermissionDenied
-    form = MemberForm(request.POST)
-    try:
-        if not form.is_valid():
-            raise InputError("Give a name of at most 150 characters, and a role.")
-        user, is_new = members.add_member(study, **form.cleaned_data)
-    except InputError as error:
-        messages.error(request, str(error))
-    else:
-        # Only a new account's link is shown: an existing one may open other teams' studies.
-        if is_new:
-            link = sign_in_link(user, reverse("studies:account"))
-            return render(
-                request, "studies/invited.html", {"study": study, "new": user, "link": link}
-            )
-        messages.success(request, f"{user} is a member.")
-    return redirect("studies:settings", study.slug)
-
-
-@researcher_view
-@require_POST
-def remove_member(request: MemberRequest, study: Study, membership: int) -> HttpResponse:
-    user = get_object_or_404(study.memberships, pk=membership, role__in=RESEARCH_ROLES).user
-    if not members.is_owner(request.user, study):
-        raise PermissionDenied
-    try:
-        members.remove_member(study, user)
-    except InputError as error:
-        messages.error(request, str(error))
-    else:
-        if user == request.user:
-            return redirect("studies:list")
-    return redirect("studies:settings", study.slug)

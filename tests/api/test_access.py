@@ -118,12 +118,19 @@ def test_another_teams_study_looks_like_no_study_and_like_no_route(api, django_u
     assert api.get("/api/studies/")["count"] == 1
 
 
-def test_only_an_owner_manages_members(api, study, django_user_model):
-    added = api.post("members/", username="kim", role="researcher")
-    assert "/sign-in/link/" in added["link"]
-    assert api.post("members/", username="kim", role="researcher")["link"] is None
-    kim = Api(django_user_model.objects.get(username="kim"), study)
-    kim.post("members/", 403, username="kim", role="owner")
-    kim.send("delete", f"members/{added['id']}/", 403)
-    api.send("delete", f"members/{added['id']}/", 204)
+def test_only_an_owner_manages_members(api, study, client, django_user_model):
+    made, spare = (api.post("members/invitations/", 201, role="researcher") for _ in range(2))
+    user = django_user_model.objects.create_user("kim", is_staff=True)
+    client.force_login(user)
+    client.post(made["link"])
+    kim, member = Api(user, study), f"members/{study.memberships.get(user=user).pk}/"
+    assert [row["id"] for row in kim.get("members/invitations/")["results"]] == [spare["id"]]
+    kim.post("members/invitations/", 403, role="owner")
+    kim.send("delete", f"members/invitations/{spare['id']}/", 403)
+    kim.send("put", member, 403, role="owner")
+    kim.send("delete", member, 403)
+    api.send("delete", f"members/invitations/{spare['id']}/", 204)
+    assert client.get(spare["link"]).status_code == 404
+    assert api.send("put", member, 200, role="owner")["role"] == "owner"
+    api.send("delete", member, 204)
     kim.get("", 404)

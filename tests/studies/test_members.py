@@ -1,68 +1,102 @@
 import re
+from datetime import timedelta
 
+import pytest
 from django.test import Client
-from knox.models import AuthToken
+from django.utils import timezone
 
-from studies.accounts import save_account, setup_token
-from studies.models import Study, User
+from studies.errors import InputError
+from studies.members import accept_with_new_account, invite_member
+from studies.models import User
 
-
-def add(client, study, username, role="researcher"):
-    data = {"username": username, "role": role}
-    return client.post(f"/studies/{study.slug}/members/", data, follow=True)
+PASSWORDS = {"password1": "lange-wort-7", "password2": "lange-wort-7"}
 
 
-def test_the_first_account_is_made_once_and_creates_studies(client, db):
-    url = f"/setup/{setup_token()}/"
-    assert client.get("/setup/guess/").status_code == 404
-    client.post(url, {"username": "ada", "password1": "lange-wort-7", "password2": "lange-wort-7"})
-    assert Client().get(url).status_code == 404
-    for _ in range(2):
-        client.post("/new-study/", {"name": "Präsens", "language": "de"})
-    studies = Study.objects.open_to(User.objects.get(username="ada"))
-    assert sorted(studies.values_list("slug", flat=True)) == ["prasens", "prasens-2"]
+def invite(client, study, role="researcher"):
+    page = client.post(f"/studies/{study.slug}/members/invitations/", {"role": role})
+    return re.search(r"data-link>(.*?)<", page.text)[1]
 
 
-def test_a_new_member_signs_in_by_link_until_they_set_a_password(study, signed_in):
-    link = re.search(r"data-link>(.*?)<", add(signed_in, study, "ben").text)[1].replace(
-        "&amp;", "&"
-    )
-    ben = Client()
-    assert "Your account" in ben.get(link, follow=True).text
-    ben.post("/account/", {"new_password1": "lange-wort-7", "new_password2": "lange-wort-7"})
+def join(link, username):
+    client = Client()
+    client.post(link, {"username": username, **PASSWORDS})
+    return client
+
+
+def change(client, study, username, **data):
+    membership = study.memberships.get(user__username=username)
+    return client.post(f"/studies/{study.slug}/members/{membership.pk}/", data, follow=True)
+
+
+def roles(study):
+    return dict(study.memberships.values_list("user__username", "role"))
+
+
+def test_a_link_admits_one_colleague_who_makes_their_own_account(study, signed_in):
+    link = invite(signed_in, study)
+    assert "member already" in signed_in.post(link, follow=True).text
+    assert "lead invites you" in Client().get(link).text
+    ben = join(link, "ben")
     assert ben.get(study.get_absolute_url()).status_code == 200
-    assert Client().get(link).status_code == 403
-    assert add(ben, study, "eve").status_code == 403
+    assert Client().login(username="ben", password="lange-wort-7")
+    join(link, "eve")
+    assert roles(study) == {"lead": "owner", "ben": "researcher"} and User.objects.count() == 2
+    assert ben.post(f"/studies/{study.slug}/members/invitations/").status_code == 403
+    assert change(ben, study, "ben", role="owner").status_code == 403
 
 
-def test_adding_an_existing_account_gives_away_no_link(study, signed_in):
-    User.objects.create_user("ben", is_staff=True)
-    assert "sesame" not in add(signed_in, study, "ben").text
-    assert study.memberships.count() == 2
+def test_an_existing_account_joins_only_by_accepting(study, signed_in):
+    link, ben = invite(signed_in, study, "owner"), Client()
+    ben.force_login(User.objects.create_user("ben", is_staff=True))
+    join(link, "ben")
+    assert "Join as ben" in ben.get(link).text and roles(study) == {"lead": "owner"}
+    ben.post(link)
+    assert roles(study)["ben"] == "owner"
+    assert not User.objects.get(username="ben").has_usable_password()
+
+
+def test_a_raters_account_is_never_made_a_researchers(study, signed_in):
+    rater = Client()
+    rater.force_login(User.objects.create_user("rater"))
+    assert "Create the account" in rater.post(invite(signed_in, study)).text
+    assert roles(study) == {"lead": "owner"}
+
+
+def test_nobody_takes_the_name_that_will_own_the_commands_studies(study, signed_in):
+    join(invite(signed_in, study), "researcher")
+    assert not User.objects.filter(username="researcher").exists()
+
+
+def test_a_link_ends_when_it_is_revoked_or_expires(study, signed_in):
+    links = [invite(signed_in, study) for _ in range(3)]
+    revoked, expired, _ = study.member_invitations.order_by("pk")
+    signed_in.post(f"/studies/{study.slug}/members/invitations/{revoked.pk}/revoke/")
+    expired.expires_at = timezone.now() - timedelta(seconds=1)
+    expired.save()
+    assert [Client().get(link).status_code for link in links] == [404, 404, 200]
+
+
+def test_losing_the_race_for_a_link_leaves_no_account(study, researcher):
+    invitation, link = invite_member(study, researcher, "researcher")
+    join(link, "ben")
+    with pytest.raises(InputError, match="has been used"):
+        accept_with_new_account(invitation, "eve", "lange-wort-7")
+    assert not User.objects.filter(username="eve").exists()
+
+
+@pytest.mark.parametrize("step", [{"remove": ""}, {"role": "researcher"}])
+def test_a_former_owners_links_end_with_their_role(study, signed_in, step):
+    ben = join(invite(signed_in, study, "owner"), "ben")
+    his, ours = invite(ben, study, "owner"), invite(signed_in, study)
+    change(signed_in, study, "ben", **step)
+    assert [Client().get(link).status_code for link in (his, ours)] == [404, 200]
 
 
 def test_the_last_owner_stays(study, signed_in):
-    remove = f"/studies/{study.slug}/members/{study.memberships.get().pk}/remove/"
-    assert "needs an owner" in signed_in.post(remove, follow=True).text
-    assert "needs an owner" in add(signed_in, study, "lead").text
-    add(signed_in, study, "ben", "owner")
-    signed_in.post(remove)
+    assert "needs an owner" in change(signed_in, study, "lead", remove="").text
+    assert "needs an owner" in change(signed_in, study, "lead", role="researcher").text
+    join(invite(signed_in, study), "ben")
+    change(signed_in, study, "ben", role="owner")
+    change(signed_in, study, "lead", remove="")
+    assert roles(study) == {"ben": "owner"}
     assert signed_in.get(study.get_absolute_url()).status_code == 404
-
-
-def test_the_operator_resetting_a_password_revokes_the_tokens(researcher):
-    AuthToken.objects.create(researcher)
-    save_account("lead")
-    assert AuthToken.objects.count() == 1
-    assert save_account("lead", "lange-wort-7").check_password("lange-wort-7")
-    assert AuthToken.objects.count() == 0
-
-
-def test_a_rater_creates_no_study(client, django_user_model):
-    client.force_login(django_user_model.objects.create_user("rater"))
-    assert client.post("/new-study/", {"name": "Mine", "language": "de"}).status_code == 403
-
-
-def test_nobody_is_handed_the_account_that_will_own_the_commands_studies(study, signed_in):
-    assert "sesame" not in add(signed_in, study, "researcher").text
-    assert not User.objects.filter(username="researcher").exists()

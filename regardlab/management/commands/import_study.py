@@ -60,8 +60,4 @@ class Command(commands.Command):
 
 
 def _owner(username: str | None) -> User | None:
-    if username is None:
-        return None
-    if user := User.objects.filter(username=username).first():
-        return user
-    raise InputError(f'There is no account "{username}".')
+    return None if username is None else commands.find_account(username)

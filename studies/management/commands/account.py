@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from studies import commands
-from studies.accounts import save_account, sign_in_link
+from studies.accounts import reset_account, save_account, sign_in_link
 
 
 class Command(commands.Command):
@@ -11,12 +11,22 @@ class Command(commands.Command):
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
-        parser.add_argument(
+        action = parser.add_mutually_exclusive_group()
+        action.add_argument(
             "--password-stdin", action="store_true", help="read a password from standard input"
+        )
+        action.add_argument(
+            "--reset",
+            action="store_true",
+            help="remove its password, and end its sessions, sign-in links and tokens",
         )
 
     def run(self, **options: Any) -> commands.Output:
         password = sys.stdin.readline().rstrip("\r\n") if options["password_stdin"] else None
-        user = save_account(options["username"], password)
+        if options["reset"]:
+            user = commands.find_account(options["username"])
+            reset_account(user)
+        else:
+            user = save_account(options["username"], password)
         link = sign_in_link(user)
         return commands.Output({"username": user.username, "link": link}, link)

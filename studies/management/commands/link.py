@@ -3,8 +3,6 @@ from typing import Any
 
 from studies import commands
 from studies.accounts import local_researcher, sign_in_link
-from studies.errors import InputError
-from studies.models import User
 
 
 class Command(commands.Command):
@@ -17,8 +15,5 @@ class Command(commands.Command):
 
     def run(self, **options: Any) -> commands.Output:
         name = options["username"]
-        user = User.objects.filter(username=name).first() if name else local_researcher()
-        if user is None:
-            raise InputError(f'There is no account "{name}".')
-        link = sign_in_link(user)
+        link = sign_in_link(commands.find_account(name) if name else local_researcher())
         return commands.Output({"link": link}, link)

@@ -2,8 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from studies import commands, tokens
-from studies.errors import InputError
-from studies.models import User
 
 
 class Command(commands.Command):
@@ -17,10 +15,7 @@ class Command(commands.Command):
         action.add_argument("--revoke", metavar="KEY", help="a key from --list")
 
     def run(self, **options: Any) -> commands.Output:
-        name = options["username"]
-        user = User.objects.filter(username=name).first()
-        if user is None:
-            raise InputError(f'There is no account "{name}". `regardlab account` makes one.')
+        user = commands.find_account(options["username"])
         if (key := options["revoke"]) is not None:
             tokens.revoke_token(user, key)
             return commands.Output({"revoked": key}, f"Revoked {key}.")
