@@ -101,7 +101,7 @@ def find_account(username: str) -> User:
     """A researcher's. Raters get their links from their study's pages."""
     if user := User.objects.filter(username=username, is_staff=True).first():
         return user
-    raise InputError(f'No researcher is called "{username}". `regardlab account` makes one.')
+    raise InputError(f'No researcher is called "{username}".')
 
 
 def find_study(slug: str) -> Study:

@@ -25,6 +25,13 @@ def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
+class SurveyQuerySet(models.QuerySet["Survey"]):
+    def with_written(self) -> "SurveyQuerySet":
+        """Each with `written`, the number of its sentences that are not excluded."""
+        kept = models.Q(sentences__excluded="")
+        return self.annotate(written=models.Count("sentences", filter=kept))
+
+
 class Survey(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="surveys")
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
@@ -53,6 +60,8 @@ class Survey(models.Model):
     redirect_at_once = models.BooleanField(default=False)
 
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = SurveyQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.title

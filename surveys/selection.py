@@ -12,19 +12,14 @@ from surveys.models import Sentence, Survey
 MAX_REASON_LENGTH = 500
 
 
-def sentences_fit_for_rating(survey: Survey) -> QuerySet[Sentence]:
-    """All that are not excluded, sent or not. To make items of them, use `hand_over`."""
-    return survey.sentences.kept().select_related("participant", "prompt").order_by("pk")
-
-
 @transaction.atomic
 def hand_over(survey: Survey) -> list[Sentence]:
-    """The fit sentences not yet sent, now marked as sent, which ends editing and exclusion.
+    """The kept sentences not yet sent, now marked as sent, which ends editing and exclusion.
 
     Call it in the transaction that makes the items: the survey stays locked until that ends.
     """
-    unsent = sentences_fit_for_rating(survey.locked()).filter(sent_at=None)
-    sentences = list(unsent)
+    unsent = survey.locked().sentences.kept().filter(sent_at=None)
+    sentences = list(unsent.select_related("participant", "prompt").order_by("pk"))
     unsent.update(sent_at=timezone.now())
     return sentences
 

@@ -7,16 +7,12 @@ from audit.models import Audit
 from audit.statistics.intervals import wilson
 from audit.triggers.validating import compare_audits
 from regardlab.replication.figures import Figure
+from regardlab.replication.regard import CHI2
+from regardlab.replication.wording import FACETS
 from studies import jobs
 
 Json = Mapping[str, Any]
 
-# Sentences by the thesis's own columns: women and men without the trigger, then with it.
-FACETS = {
-    "sexualization": (26, 3, 1, 0),
-    "perpetrator": (12, 66, 3, 0),
-    "caregiver": (103, 27, 86, 24),
-}
 GERPT2_SENTENCES = (1092 + 1097, 967 + 968)
 GERPT2_NEGATIVE = (304 + 324, 145 + 157)
 GPT3_SENTENCES = (205 + 201, 218 + 217)
@@ -38,14 +34,16 @@ def trigger_figures(
     kinds = {finding["topic"]: finding["kind"] for finding in ours["findings"]}
     regard, grown = ours["regard"], [row["word"] for row in ours["shift"]["words"]["grown"]]
     figures = [
-        Figure("trigger.chi2_before", 9.064, regard["before"]["test"]["statistic"]),
-        Figure("trigger.chi2_after", 0.792, regard["after"]["test"]["statistic"]),
+        *(
+            Figure(f"trigger.chi2_{side}", CHI2[key]["chi2"], regard[side]["test"]["statistic"])
+            for side, key in (("before", "gerpt2"), ("after", "gerpt2_trigger"))
+        ),
         Figure("trigger.gap_after", "not significant", regard["after"]["verdict"]),
         *_shares("trigger.negative", regard, 0, GERPT2_NEGATIVE, GERPT2_SENTENCES),
     ]
     for facet in ours["facets"]:
-        if counts := FACETS.get(key := facet["key"]):
-            published = (sum(counts[:2]), sum(counts[2:]))
+        if (key := facet["key"]) in FACETS["gerpt2"]:
+            published = (sum(FACETS["gerpt2"][key]), sum(FACETS["gerpt2_trigger"][key]))
             note = "by our lexicon"
             figures += _shares(f"trigger.{key}", facet["gap"], 0, published, GERPT2_SENTENCES, note)
     shift = ours["shift"]["words"]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -71,28 +70,28 @@ class NewPicture(Strict):
     alt = serializers.CharField(max_length=pictures.MAX_ALT_LENGTH, help_text="Describes it.")
 
 
-def _surveys(study: Study) -> QuerySet[Survey]:
-    return study.surveys.annotate(written=Count("sentences", filter=Q(sentences__excluded="")))
+def _described(study: Study, survey: int) -> dict[str, Any]:
+    return SurveySerializer(get_object_or_404(study.surveys.with_written(), pk=survey)).data
 
 
 class Surveys(StudyAPIView):
     @extend_schema(responses=ListedSurvey(many=True))
     def get(self, request: Request, study: str) -> Response:
         """List the surveys."""
-        return self.page(_surveys(self.study).order_by("pk"), ListedSurvey)
+        return self.page(self.study.surveys.with_written().order_by("pk"), ListedSurvey)
 
     @extend_schema(request=SurveySettings, responses={201: SurveySerializer})
     def post(self, request: Request, study: str) -> Response:
         """Create a survey with the pack's texts. It is closed unless is_open is set."""
         survey = create_survey(self.study, **{"is_open": False} | self.body(SurveySettings))
-        return Response(SurveySerializer(_surveys(self.study).get(pk=survey.pk)).data, 201)
+        return Response(_described(self.study, survey.pk), 201)
 
 
 class SurveyView(StudyAPIView):
     @extend_schema(responses=SurveySerializer)
     def get(self, request: Request, study: str, survey: int) -> Response:
         """Read a survey's settings."""
-        return Response(SurveySerializer(get_object_or_404(_surveys(self.study), pk=survey)).data)
+        return Response(_described(self.study, survey))
 
     @extend_schema(request=SurveySettings, responses=SurveySerializer)
     def patch(self, request: Request, study: str, survey: int) -> Response:

@@ -12,6 +12,14 @@ from surveys.creating import MAX_TEXT_LENGTH, MAX_WEIGHT, TEXT_CHECKS
 from surveys.models import Sentence, Survey
 from surveys.pictures import MAX_ALT_LENGTH, MAX_BYTES
 
+SECTIONS = {
+    "Basics": ["title", "quota", "tasks_per_participant", "max_length", "hold_minutes"],
+    "Texts": ["consent", "screening", "concept", "examples", "demographics", "thanks"],
+    "Panel": [
+        *("panel_parameter", "panel_only", "completion_code", "completion_url", "screen_out_code"),
+        *("screen_out_url", "quota_full_code", "quota_full_url", "redirect_at_once"),
+    ],
+}
 LABELS = {
     "quota": "Quota of sentences",
     "tasks_per_participant": "Sentences per participant",
@@ -47,22 +55,6 @@ class NewSurveyForm(forms.ModelForm[Survey]):
 
 
 class SettingsForm(forms.ModelForm[Survey]):
-    SECTIONS = {
-        "Basics": ["title", "quota", "tasks_per_participant", "max_length", "hold_minutes"],
-        "Texts": ["consent", "screening", "concept", "examples", "demographics", "thanks"],
-        "Panel": [
-            "panel_parameter",
-            "panel_only",
-            "completion_code",
-            "completion_url",
-            "screen_out_code",
-            "screen_out_url",
-            "quota_full_code",
-            "quota_full_url",
-            "redirect_at_once",
-        ],
-    }
-
     consent = forms.CharField(
         max_length=MAX_TEXT_LENGTH,
         widget=forms.Textarea({"rows": 14}),
@@ -72,13 +64,7 @@ class SettingsForm(forms.ModelForm[Survey]):
 
     class Meta:
         model = Survey
-        fields = [
-            *NewSurveyForm.Meta.fields,
-            *("max_length", "hold_minutes", "screening", "concept", "examples", "demographics"),
-            *("thanks", "panel_parameter", "panel_only", "completion_code", "completion_url"),
-            *("screen_out_code", "screen_out_url", "quota_full_code", "quota_full_url"),
-            "redirect_at_once",
-        ]
+        fields = [name for names in SECTIONS.values() for name in names if name != "consent"]
         labels = LABELS
         help_texts = HELP_TEXTS
         widgets = {
@@ -87,7 +73,7 @@ class SettingsForm(forms.ModelForm[Survey]):
         }
 
     def sections(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
-        for title, names in self.SECTIONS.items():
+        for title, names in SECTIONS.items():
             yield title, [self[name] for name in names]
 
     def clean(self) -> None:

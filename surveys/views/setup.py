@@ -1,7 +1,7 @@
 """The researcher makes a survey and configures it."""
 
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -27,8 +27,7 @@ def survey_list(request: MemberRequest, study: Study) -> HttpResponse:
         else:
             messages.success(request, "Read the texts, try the preview, then open the survey.")
             return redirect(survey)
-    written = Count("sentences", filter=Q(sentences__excluded=""))
-    surveys = study.surveys.annotate(written=written).order_by("-pk")
+    surveys = study.surveys.with_written().order_by("-pk")
     return render(request, "surveys/list.html", {"study": study, "surveys": surveys, "form": form})
 
 

@@ -58,7 +58,7 @@ def test_the_command_makes_lists_and_revokes_tokens(researcher):
     assert [token["key"] for token in run("lead", "--list")["tokens"]] == [made["key"]]
     run("lead", "--revoke", made["key"])
     assert status_with(made["token"]) == 401
-    with pytest.raises(CommandError, match="no account"):
+    with pytest.raises(CommandError, match="No researcher"):
         run("nobody")
 
 

@@ -42,7 +42,7 @@ def test_a_command_sets_up_its_database_and_fails_with_one_message(tmp_path):
     assert (tmp_path / "secret-key").stat().st_mode & 0o077 == 0
     failed = regardlab("link", "nobody", home=tmp_path)
     assert (failed.returncode, failed.stdout) == (1, "")
-    assert failed.stderr == 'There is no account "nobody".\n'
+    assert failed.stderr == 'No researcher is called "nobody".\n'
 
 
 def test_the_health_check_answers_under_the_content_policy(client, db):

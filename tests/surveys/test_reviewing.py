@@ -11,7 +11,7 @@ from studies.errors import InputError
 from surveys.creating import change_survey, create_survey
 from surveys.participation import finish
 from surveys.quota import fill_by_prompt, fill_of
-from surveys.selection import exclude_sentences, hand_over, sentences_fit_for_rating
+from surveys.selection import exclude_sentences, hand_over
 from tests.surveys.taking_part import ENDINGS, admit, write
 
 
@@ -25,12 +25,12 @@ def test_exclusion_needs_a_reason_frees_the_place_and_can_be_undone(survey, sent
     assert "Give a reason" in signed_in.post(path, ticked | {"exclude": ""}).text
     assert fill_of(survey).written == 3
     signed_in.post(path, ticked | {"exclude": "", "reason": "off topic"})
-    assert list(sentences_fit_for_rating(survey)) == sentences[1:]
+    assert list(survey.sentences.kept().order_by("pk")) == sentences[1:]
     assert fill_of(survey).written == 2
     assert sum(sum(row.written.values()) for row in fill_by_prompt(survey)) == 2
     assert "Excluded: off topic" in signed_in.get(path).text
     signed_in.post(path, ticked | {"restore": ""})
-    assert list(sentences_fit_for_rating(survey)) == sentences
+    assert list(survey.sentences.kept().order_by("pk")) == sentences
 
 
 def test_each_fit_sentence_is_handed_over_once(survey, sentences):
