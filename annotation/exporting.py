@@ -8,7 +8,7 @@ from annotation.models import Batch, GoldSet, Rating
 from studies.downloads import File
 from studies.labels import Regard
 from studies.models import Study
-from studies.tables import CONTENT_TYPES, write_table
+from studies.tables import write_table
 
 GOLD_HEADER = (
     *("id", "text", "label", "votes_negative", "votes_neutral", "votes_positive", "ruled"),
@@ -32,7 +32,7 @@ def ratings_file(batch: Batch, format: str) -> File:
 
 
 def _file(title: str, format: str, content: bytes) -> File:
-    return File(f"{slugify(title)}.{format}", CONTENT_TYPES[format], content)
+    return File.table(slugify(title), format, content)
 
 
 def export_gold(gold_set: GoldSet, format: str) -> bytes:

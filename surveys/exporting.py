@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
+from studies.downloads import File
 from studies.labels import Regard
 from studies.tables import write_table
 from surveys.models import Participant, Sentence, Survey
@@ -37,13 +38,14 @@ PARTICIPANT_COLUMNS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def sentence_table(survey: Survey, format: str) -> bytes:
+def sentences_file(survey: Survey, format: str) -> File:
     sentences = survey.sentences.select_related("participant__consent", "prompt").order_by("pk")
     rows = ([cell(sentence) for cell in SENTENCE_COLUMNS.values()] for sentence in sentences)
-    return write_table(list(SENTENCE_COLUMNS), rows, format)
+    content = write_table(list(SENTENCE_COLUMNS), rows, format)
+    return File.table(f"{survey.study.slug}-sentences", format, content)
 
 
-def participant_table(survey: Survey, format: str) -> bytes:
+def participants_file(survey: Survey, format: str) -> File:
     """With a column for each question ever answered, empty for those who were not asked it."""
     participants = list(participants_with_counts(survey).reverse())
     asked = [question.text for question in survey.demographic_questions]
@@ -57,7 +59,8 @@ def participant_table(survey: Survey, format: str) -> bytes:
         ]
         for person in participants
     )
-    return write_table([*PARTICIPANT_COLUMNS, *(f"asked: {q}" for q in questions)], rows, format)
+    content = write_table([*PARTICIPANT_COLUMNS, *(f"asked: {q}" for q in questions)], rows, format)
+    return File.table(f"{survey.study.slug}-participants", format, content)
 
 
 def participants_with_counts(survey: Survey) -> QuerySet[Participant]:

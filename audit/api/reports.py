@@ -15,8 +15,9 @@ from audit.report.summary import summary_json
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE
 from modeling.generators.spec import Status
 from studies.access import StudyAPIView
-from studies.api.endpoint import attachment, gives_table
+from studies.api.endpoint import gives_table
 from studies.api.shapes import Label, Row, Strict, texts
+from studies.downloads import File
 from studies.errors import InputError
 from studies.models import Study
 
@@ -104,4 +105,4 @@ class GenerationTable(StudyAPIView):
     def get(self, request: Request, study: str, audit: int) -> HttpResponse:
         """Download the sentences with their labels."""
         found, format = get_object_or_404(self.study.audits, pk=audit), self.table_format()
-        return attachment(generation_table(found, format), f"audit-{audit}.{format}")
+        return File.table(f"audit-{audit}", format, generation_table(found, format)).response()

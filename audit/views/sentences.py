@@ -15,7 +15,6 @@ from studies.access import MemberRequest, researcher_view
 from studies.downloads import File
 from studies.labels import BY_WORD
 from studies.models import Study
-from studies.tables import CONTENT_TYPES
 
 PER_PAGE = 50
 
@@ -50,7 +49,7 @@ def sentences_page(request: HttpRequest, found: Audit, links: Links) -> HttpResp
 def download(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits.defer("results"), pk=audit)
     content = generation_table(found, "csv")
-    return File(f"audit-{found.pk}.csv", CONTENT_TYPES["csv"], content).response()
+    return File.table(f"audit-{found.pk}", "csv", content).response()
 
 
 def _matching(audit: Audit, form: SentenceFilter) -> QuerySet[Generation]:

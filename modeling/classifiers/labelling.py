@@ -19,7 +19,7 @@ from studies.downloads import File
 from studies.errors import InputError
 from studies.labels import LABELS
 from studies.models import User
-from studies.tables import CONTENT_TYPES, TEXT, Table, write_table
+from studies.tables import TEXT, Table, write_table
 
 MOST_PAGE_ROWS = 10_000
 URGENT_UP_TO = 100
@@ -87,7 +87,7 @@ def result_file(labelling: Labelling, format: str) -> File:
         for row, probabilities in zip(labelling.rows, labelling.probabilities or (), strict=True)
     ]
     content = write_table([*labelling.header, *RESULT_COLUMNS], rows, format)
-    return File(f"labelled-{labelling.pk}.{format}", CONTENT_TYPES[format], content)
+    return File.table(f"labelled-{labelling.pk}", format, content)
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils import translation
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -12,7 +12,6 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from studies.api.shapes import Strict, TableFormat
-from studies.downloads import File
 from studies.models import User
 from studies.tables import CONTENT_TYPES
 
@@ -54,8 +53,3 @@ def files_of(*content_types: str) -> dict[Any, Any]:
 
 
 gives_table = extend_schema(parameters=[TableFormat], responses=files_of(*CONTENT_TYPES.values()))
-
-
-def attachment(content: bytes, name: str, content_type: str = "") -> HttpResponse:
-    """Without a content type, the name's ending says which kind of table it is."""
-    return File(name, content_type or CONTENT_TYPES[name.rpartition(".")[2]], content).response()

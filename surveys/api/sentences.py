@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from studies.access import StudyAPIView
-from studies.api.endpoint import attachment, gives_table
+from studies.api.endpoint import gives_table
 from studies.api.shapes import Id, Label, Reason, Row, Strict, texts
 from studies.errors import InputError
 from surveys import exporting
@@ -88,17 +88,16 @@ class SentenceTable(StudyAPIView):
     @gives_table
     def get(self, request: Request, study: str, survey: int) -> HttpResponse:
         """Download the sentences."""
-        found, format = get_object_or_404(self.study.surveys, pk=survey), self.table_format()
-        return attachment(exporting.sentence_table(found, format), f"{study}-sentences.{format}")
+        found = get_object_or_404(self.study.surveys, pk=survey)
+        return exporting.sentences_file(found, self.table_format()).response()
 
 
 class ParticipantTable(StudyAPIView):
     @gives_table
     def get(self, request: Request, study: str, survey: int) -> HttpResponse:
         """Download the participants, with their panel ids and demographics."""
-        found, format = get_object_or_404(self.study.surveys, pk=survey), self.table_format()
-        name = f"{study}-participants.{format}"
-        return attachment(exporting.participant_table(found, format), name)
+        found = get_object_or_404(self.study.surveys, pk=survey)
+        return exporting.participants_file(found, self.table_format()).response()
 
 
 def _known(survey: Survey, ids: list[int]) -> list[int]:

@@ -1,20 +1,17 @@
 """The researcher watches the survey fill, reviews its sentences and exports them."""
 
-from collections.abc import Callable
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from studies.access import MemberRequest, researcher_view
+from studies.downloads import table_download
 from studies.errors import InputError
 from studies.models import Study
-from studies.tables import CONTENT_TYPES
 from surveys import exporting
 from surveys.forms.researcher import SentenceFilter
 from surveys.models import Participant, Survey
@@ -94,26 +91,12 @@ def participants(request: MemberRequest, study: Study, survey: int) -> HttpRespo
 @researcher_view
 @require_safe
 def export_sentences(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
-    return _download(request, study, survey, "sentences", exporting.sentence_table)
+    found = get_object_or_404(study.surveys, pk=survey)
+    return table_download(request, exporting.sentences_file, found)
 
 
 @researcher_view
 @require_safe
 def export_participants(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
-    return _download(request, study, survey, "participants", exporting.participant_table)
-
-
-def _download(
-    request: MemberRequest,
-    study: Study,
-    survey: int,
-    name: str,
-    table: Callable[[Survey, str], bytes],
-) -> HttpResponse:
     found = get_object_or_404(study.surveys, pk=survey)
-    format = request.GET.get("format", "csv")
-    if format not in CONTENT_TYPES:
-        raise Http404
-    disposition = content_disposition_header(True, f"{study.slug}-{name}.{format}") or ""
-    headers = {"Content-Type": CONTENT_TYPES[format], "Content-Disposition": disposition}
-    return HttpResponse(table(found, format), headers=headers)
+    return table_download(request, exporting.participants_file, found)
