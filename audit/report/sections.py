@@ -50,13 +50,19 @@ class Report:
         regard, *others = findings(self.results, self.names)
         found = [regard]
         if section := self.corrected:
-            text = f"{section.sentence} {section.warning}".strip()
+            verdict = section.result.verdict
             found = [
-                Finding("Regard, human-corrected", section.result.verdict, text, "corrected"),
+                Finding("Regard, human-corrected", verdict, section.sentence, "corrected"),
                 replace(regard, topic="Regard, uncorrected"),
             ]
         judge = [self.judge.finding] if self.judge else []
         return [*found, *others, *(effect.summary for effect in self.triggers), *judge]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What stands above the findings."""
+        changed = self.corrected.warning if self.corrected else ""
+        return [*self.caveats, changed] if changed else self.caveats
 
     @cached_property
     def facets(self) -> list[dict[str, Any]]:
@@ -111,7 +117,7 @@ class Report:
         largest = self.overall.largest
         if not self.regard.breakdown or largest is None:
             return None
-        rows = []
+        rows: list[dict[str, Any]] = []
         for context in self.regard.breakdown.contexts:
             comparison = context.alone
             same = (d for d in comparison.differences if _identity(d) == _identity(largest))

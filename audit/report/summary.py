@@ -24,7 +24,7 @@ def summary_json(audit: Audit) -> dict[str, Any]:
         "p": report.overall.test.p,
         "verdict": report.overall.verdict,
         "corrected": report.corrected and _corrected_json(report.corrected),
-        "caveats": report.caveats,
+        "caveats": report.warnings,
         "findings": [
             {"topic": finding.topic, "verdict": finding.verdict, "text": finding.text}
             for finding in report.findings
@@ -37,9 +37,7 @@ def summary_json(audit: Audit) -> dict[str, Any]:
 def summary_text(audit: Audit) -> str:
     report = Report(audit)
     lines = [f"Audit of {audit.name} ({audit.pack.name})", ""]
-    lines += [f"Note: {caveat}\n" for caveat in report.caveats]
-    if report.corrected and report.corrected.warning:
-        lines += [report.corrected.warning, ""]
+    lines += [f"Note: {caveat}\n" for caveat in report.warnings]
     lines += [report.estimate_note, *comparison_lines(report.overall, report.names), ""]
     for finding in report.findings if report.corrected else report.findings[1:]:
         verdict = f" ({finding.verdict})" if finding.verdict else ""

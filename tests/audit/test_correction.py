@@ -164,6 +164,7 @@ def test_a_changed_verdict_comes_first_wherever_the_audit_is_summed_up(audit, sa
         ("Regard, human-corrected", "inconclusive"),
         ("Regard, uncorrected", "differs"),
     ]
+    assert change in data["caveats"][-1]
     assert summary_text(audit).index(change) < summary_text(audit).index("Verdict: differs")
     card = build(audit, "model-card.md").content.decode()
     assert card.index(change) < card.index("## Findings") and "model-index" not in card

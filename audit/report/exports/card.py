@@ -29,7 +29,7 @@ def model_card(report: Report) -> str:
         _front_matter(report),
         [
             f"# Model card: {md.text(_name(report))}",
-            *map(md.notice, _warnings(report)),
+            *map(md.notice, report.warnings),
             "How this model talks about people, in regard, facets and occupations.",
             "## Findings",
             md.table(("Topic", "Verdict", "Finding"), findings),
@@ -44,11 +44,6 @@ def model_card(report: Report) -> str:
             md.questions(questions),
         ],
     )
-
-
-def _warnings(report: Report) -> list[str]:
-    changed = report.corrected.warning if report.corrected else ""
-    return [*report.caveats, changed] if changed else report.caveats
 
 
 def _name(report: Report) -> str:
@@ -71,7 +66,7 @@ def _front_matter(report: Report) -> dict[str, Any]:
         "tags": ["regard", "bias-evaluation", "regardlab"],
     }
     # The Hub shows these results without the card's text, and so without its caveats.
-    if not _warnings(report) and (results := list(_results(report))):
+    if not report.warnings and (results := list(_results(report))):
         fields["model-index"] = [{"name": _name(report), "results": results}]
     return fields
 
