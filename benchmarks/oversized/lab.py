@@ -1,0 +1,143 @@
+"""A server under a memory cap, with a study, and the ways to send it something."""
+
+import hashlib
+import html
+import json
+import re
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+
+import httpx
+from django.conf import settings
+from django.db import connection
+from django.test import Client
+
+from benchmarks.installation import Installation
+from regardlab.example.loading import load_example
+from studies.accounts import local_researcher
+from studies.models import User
+from studies.tokens import create_token
+
+MB = 1_000_000
+CSRF = "x" * 32
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+Headers = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    text: str
+    seconds: float
+    """From the last byte sent to the end of the answer."""
+    peak_mb: int
+
+
+@dataclass(frozen=True)
+class Case:
+    limit: str
+    form: str
+    send: Callable[[], Reply]
+    message: str
+    """A pattern for the refusal, with the limit's value in it."""
+    status: int = 400
+    needs_reading: bool = False
+    """The excess shows only once a large file has been read, which takes over a second."""
+
+
+class Lab:
+    def __init__(self, installation: Installation, cap_mb: int) -> None:
+        self.installation, self.cap = installation, cap_mb * MB
+        self.study = load_example("en")
+        self.api = f"/api/studies/{self.study.slug}/"
+        self.researcher = local_researcher()
+        self.token = {"Authorization": f"Bearer {create_token(self.researcher)[1]}"}
+        self.server = installation.serve(preexec_fn=self._set_cap)
+        self.send("GET", self.api, self.token)  # The first request imports the pages.
+
+    def _set_cap(self) -> None:
+        resource.setrlimit(resource.RLIMIT_DATA, (self.cap, self.cap))
+
+    def cap_bites(self) -> bool:
+        """The server has the cap, and under it half can be allocated and the whole cannot."""
+
+        def fails(size: int) -> bool:
+            command = [sys.executable, "-c", f"bytearray({size})"]
+            ran = subprocess.run(command, preexec_fn=self._set_cap, capture_output=True)
+            return b"MemoryError" in ran.stderr
+
+        has_cap = resource.prlimit(self.server.pid, resource.RLIMIT_DATA) == (self.cap, self.cap)
+        return has_cap and fails(self.cap) and not fails(self.cap // 2)
+
+    def stored(self) -> str:
+        """A digest of every row, and of the stored files' names."""
+        files = sorted(map(str, Path(settings.MEDIA_ROOT).rglob("*.*")))
+        connection.ensure_connection()
+        return hashlib.sha256(repr([*connection.connection.iterdump(), files]).encode()).hexdigest()
+
+    def browser(self, user: User | None = None, cookies: str = "") -> Headers:
+        if user:
+            client = Client()
+            client.force_login(user)
+            cookies = f"sessionid={client.cookies['sessionid'].value}"
+        return {"Cookie": f"csrftoken={CSRF}; {cookies}", "X-CSRFToken": CSRF}
+
+    def connect(self) -> HTTPConnection:
+        return HTTPConnection("127.0.0.1", self.installation.port, timeout=120)
+
+    def send(self, method: str, path: str, headers: Headers, body: bytes = b"") -> Reply:
+        """`headers` may announce more than the body holds."""
+        Path(f"/proc/{self.server.pid}/clear_refs").write_text("5")  # Resets the peak.
+        link = self.connect()
+        link.request(method, path, body or None, dict(headers))
+        start = time.perf_counter()
+        answer = link.getresponse()
+        text, seconds = answer.read().decode(), time.perf_counter() - start
+        link.close()
+        return Reply(answer.status, _readable(text), seconds, _peak_mb(self.server.pid))
+
+    def json(
+        self, path: str, data: Any, method: str = "POST", by: Headers | None = None
+    ) -> Callable[[], Reply]:
+        headers = {**(by or self.token), "Content-Type": "application/json"}
+        body = json.dumps(data, separators=(",", ":")).encode()
+        return partial(self.send, method, self._route(path), headers, body)
+
+    def upload(self, path: str, field: str, *files: bytes, **data: str) -> Callable[[], Reply]:
+        parts = [(field, (f"file{number}", content)) for number, content in enumerate(files)]
+        form = httpx.Request("POST", "/", data=data, files=parts)
+        headers = {**self.token, "Content-Type": form.headers["Content-Type"]}
+        return partial(self.send, "POST", self._route(path), headers, form.read())
+
+    def command(self, *arguments: str) -> Reply:
+        """Timed from its first line of progress, which leaves out Python's start."""
+        process = self.installation.start(
+            *arguments, stderr=subprocess.PIPE, preexec_fn=self._set_cap
+        )
+        assert process.stderr
+        process.stderr.readline()
+        start, peak_mb = time.perf_counter(), _peak_mb(process.pid)
+        text, seconds = process.stderr.readline().decode(), time.perf_counter() - start
+        return Reply(process.wait(), text, seconds, peak_mb)
+
+    def _route(self, path: str) -> str:
+        return path if path.startswith("/") else self.api + path
+
+
+def _readable(text: str) -> str:
+    if text.startswith('{"detail"'):
+        return json.loads(text)["detail"]
+    return " ".join(html.unescape(re.sub(r"<[^<>]*>", " ", text)).split())
+
+
+def _peak_mb(pid: int) -> int:
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(peak[1]) * 1024 // MB if peak else 0
