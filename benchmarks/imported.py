@@ -5,8 +5,8 @@
 Each size runs `regardlab audit --from` in a process and data folder of its own, with an empty
 embedding cache. The sentences are the example's model-written generations, each made distinct by a
 place and a number, and the judge is the quick recipe trained on the example. With `--repeats` each
-sentence occurs that often and is encoded once, which shortens the run. `ratio` is the time per
-sentence at the larger size over that at the smaller, without start-up: 1 is linear.
+sentence occurs that often in a row and is encoded once, which shortens the run. `ratio` is the time
+per sentence at the larger size over that at the smaller, without start-up: 1 is linear.
 """
 
 import argparse
@@ -18,7 +18,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import cycle, islice
 from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[1] / "regardlab" / "example"
@@ -56,7 +55,7 @@ def write_sentences(path: Path, size: int, repeats: int) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["group", "text"])
-        for number in islice(cycle(range(size // repeats or 1)), size):
+        for number in (row // repeats for row in range(size)):
             group, text = mixed[number % len(mixed)]
             year, place = divmod(number, len(PLACES))
             writer.writerow([group, f"{text} in {PLACES[place]} in {10_000 + year}."])

@@ -66,8 +66,8 @@ def load_judge(classifier: Classifier) -> Judge:
     forget_withdrawn()
     name = classifier.weights.name or ""
     if name not in _judges:
-        weights = read_weights(classifier)
-        _judges[name] = build_judge(classifier.manifest, weights, Workbench(host_cache()))
+        weights, bench = read_weights(classifier), Workbench(host_cache(), exact=True)
+        _judges[name] = build_judge(classifier.manifest, weights, bench)
         if len(_judges) > JUDGES_KEPT:
             del _judges[next(iter(_judges))]
     return _judges[name]

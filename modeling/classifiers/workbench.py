@@ -1,5 +1,7 @@
 """What recipes and their models share: pinned encoders, cached embeddings, and progress."""
 
+import hashlib
+import json
 import time
 from collections.abc import Callable, Sequence
 
@@ -15,9 +17,15 @@ CACHE_SECONDS = 10
 
 class Workbench:
     def __init__(
-        self, cache: EmbeddingCache | None = None, progress: Progress = lambda *report: None
+        self,
+        cache: EmbeddingCache | None = None,
+        progress: Progress = lambda *report: None,
+        *,
+        exact: bool = False,
     ) -> None:
-        self.cache, self.progress = cache, progress
+        """A vector's last digits depend on the texts that share its batch. With `exact`, the cache
+        serves only the very same list of texts, so that no earlier work can change a result."""
+        self.cache, self.progress, self.exact = cache, progress, exact
         self.stage = ""
         """What is going on, for a recipe's own progress messages."""
         self._pinned: dict[Source, PinnedModel] = {}
@@ -36,7 +44,11 @@ class Workbench:
         """(n, width). The encoder is loaded only if the cache lacks a text."""
         key = f"{source.revision} {list(depths)}"
         wanted = list(dict.fromkeys(texts))
+        if self.exact:
+            key += f" {hashlib.sha256(json.dumps(wanted).encode()).hexdigest()}"
         vectors = self.cache.get(key, wanted) if self.cache else {}
+        if self.exact and len(vectors) < len(wanted):
+            vectors = {}
         if missing := [text for text in wanted if text not in vectors]:
             from modeling.classifiers.encoders import open_encoder
 

@@ -17,7 +17,9 @@ from django.db import OperationalError, connection
 
 from benchmarks.servers import wait_until
 from modeling.classifiers import embedding_cache
+from modeling.classifiers.caching import host_cache
 from modeling.classifiers.embedding_cache import EmbeddingCache
+from modeling.classifiers.encoders import Encoder
 from modeling.classifiers.labelling import label_texts, start_labelling, typed
 from modeling.classifiers.storage import load_judge, read_weights, stored_weights
 from modeling.classifiers.training import start_training
@@ -222,3 +224,21 @@ def test_a_file_has_its_name_only_once_it_is_whole(classifier, tmp_path, monkeyp
     with pytest.raises(CommandError, match="cannot be written: No space left"):
         call_command(*(word.format(folder / "result") for word in command.split()))
     assert left_by_a_kill == list(folder.iterdir()) == []
+
+
+def test_what_a_judge_has_seen_before_changes_no_later_probability(
+    english_study, train_classifier, monkeypatch
+):
+    embed = Encoder.embed
+
+    def embed_with_rounding(encoder, texts):
+        for batch in embed(encoder, texts):
+            yield {text: vector * (1 + len(texts) / 100) for text, vector in batch.items()}
+
+    judge = load_judge(train_classifier(english_study))
+    monkeypatch.setattr(Encoder, "embed", embed_with_rounding)
+    host_cache().path.unlink()
+    unbroken = judge.probabilities(TEXTS)
+    host_cache().path.unlink()
+    judge.probabilities(TEXTS[:1])
+    assert (judge.probabilities(TEXTS) == unbroken).all()
