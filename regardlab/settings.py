@@ -97,6 +97,7 @@ STORAGES = {
     "default": environment.storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+DATA_UPLOAD_MAX_NUMBER_FILES = 501  # An import takes 500, and says so at one more.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 

@@ -10,7 +10,7 @@ from studies.errors import InputError
 from surveys.models import Prompt, Survey
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
-MAX_BYTES = 15 * 2**20
+MAX_BYTES = 15_000_000
 MAX_PIXELS = 50_000_000
 LONGEST_SIDE = 1200
 MAX_ALT_LENGTH = 300
@@ -43,7 +43,7 @@ def remove_picture(prompt: Prompt) -> None:
 def as_jpeg(name: str, content: bytes) -> bytes:
     """Upright, on white, and small enough for a phone's connection."""
     if len(content) > MAX_BYTES:
-        raise InputError(f"{name} is larger than {MAX_BYTES // 2**20} MB. Save it smaller.")
+        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB. Save it smaller.")
     too_large = InputError(f"{name} has more than {MAX_PIXELS:,} pixels. Save it smaller.")
     try:
         with Image.open(io.BytesIO(content), formats=FORMATS) as source:

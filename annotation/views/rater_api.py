@@ -18,6 +18,7 @@ from rest_framework.response import Response
 from annotation.authorship import recognise
 from annotation.models import Rater, Rating
 from annotation.rating import Answer, Outcome, history, rate
+from studies.api.shapes import List
 from studies.labels import BY_WORD, Regard
 
 MAX_ANSWERS = 100
@@ -45,7 +46,7 @@ class AnswerSerializer(serializers.Serializer[Any]):
 
 
 class AnswersSerializer(serializers.Serializer[Any]):
-    answers = serializers.ListField(child=AnswerSerializer(), max_length=MAX_ANSWERS, default=list)
+    answers = List(child=AnswerSerializer(), max_length=MAX_ANSWERS, default=list)
 
     def validate_answers(self, answers: list[dict[str, Any]]) -> list[Answer]:
         words = [answer.pop("answer") for answer in answers]

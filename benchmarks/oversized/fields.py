@@ -38,8 +38,12 @@ def _sizes(lab: Lab) -> Iterator[Case]:
     nested: Any = 1
     for _ in range(20):
         nested = [nested]
-    send = lab.json("batches/", [*[[]] * 100_000, nested])
-    yield Case("JSON: depth", "after 100,000 lists", send, "more than 20 deep")
+    lists = [[1] * 20_000] * 48
+    for limit, last, message in (
+        ("depth", nested, "more than 20 deep"),
+        ("elements", [1] * 20_001, "at most 20,000 elements"),
+    ):
+        yield Case(f"JSON: {limit}", "after 1.9 MB", lab.json("batches/", [*lists, last]), message)
 
 
 def _collecting(lab: Lab) -> Iterator[Case]:
@@ -63,7 +67,7 @@ def _collecting(lab: Lab) -> Iterator[Case]:
     for length in (1001, 999_000):
         body = urlencode({"ending": ("is a. " * length)[: length - 1] + "x"}).encode()
         send = partial(lab.send, "POST", page.url.path, headers, body)
-        yield Case("Survey: answer", f"{length:,} characters", send, "1,?000 characters", 200)
+        yield Case("Survey: answer", f"{length:,} characters", send, "shorten it to 1000", 200)
 
 
 def _rating(lab: Lab) -> Iterator[Case]:
@@ -79,7 +83,7 @@ def _rating(lab: Lab) -> Iterator[Case]:
     answer = {"id": str(uuid4()), "revision": 1, "answer": "neutral", "comment": "x" * 1000}
     for limit, form, answers, message in (
         ("answers", "101", [answer] * 101, "100 elements"),
-        ("answers", "300,000 empty ones", [{}] * 300_000, "100 elements"),
+        ("answers", "20,000 empty ones", [{}] * 20_000, "100 elements"),
         ("comment", "the last", [*[answer] * 99, answer | {"comment": "x" * 1001}], "1000 char"),
     ):
         send = lab.json(

@@ -25,7 +25,7 @@ def cases(lab: Lab) -> Iterator[Case]:
                 raise SystemExit(f"{limit}: request {number + 1} was refused.")
         link.close()
         send = partial(lab.send, method, path, {**by, **FORM}, body)
-        return Case(limit, "one more", send, f"limit is {most:,} ", 429)
+        return Case(limit, "one more", send, f"limit is ({most}|{most:,}) ", 429)
 
     stranger = lab.browser()
     yield flood("Sign-in: a name", 10, "/sign-in/", stranger, b"username=researcher&password=x")

@@ -4,6 +4,7 @@ import io
 import json
 import math
 import zipfile
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -15,6 +16,7 @@ from modeling.classifiers.manifest import Manifest, parse_manifest
 from modeling.classifiers.recipes import find_recipe
 from modeling.hub import is_pinned
 from studies.errors import InputError
+from studies.zips import open_zip
 
 MANIFEST, WEIGHTS, CARD = "classifier.json", "weights.safetensors", "README.md"
 MOST_BYTES = {MANIFEST: 2_000_000, WEIGHTS: 500_000_000}
@@ -78,7 +80,8 @@ def _from_folder(folder: Path, name: str) -> dict[str, bytes]:
 
 def _from_zip(source: Path | IO[bytes], name: str) -> dict[str, bytes]:
     try:
-        with zipfile.ZipFile(source) as archive:
+        opened = source.open("rb") if isinstance(source, Path) else nullcontext(source)
+        with opened as content, open_zip(content, name) as archive:
             return {file: _member(archive, file, name) for file in MOST_BYTES}
     except (InputError, OSError):
         raise

@@ -20,6 +20,7 @@ from studies.tables.limits import MB
 
 MAX_JSON_BYTES = 2 * MB
 MAX_JSON_DEPTH = 20
+MAX_JSON_ELEMENTS = 20_000
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 limiter = FixedWindowRateLimiter(MemoryStorage())
@@ -42,11 +43,11 @@ class AccountThrottle(throttling.BaseThrottle):
 
     def allow_request(self, request: Request, view: Any) -> bool:
         scope = getattr(view, "throttle_scope", "research")
-        self.count = parse(settings.API_RATES[scope]), scope, str(request.user.pk)
-        return limiter.hit(*self.count)
-
-    def wait(self) -> float:
-        return max(1, limiter.get_window_stats(*self.count).reset_time - time.time())
+        count = parse(rate := settings.API_RATES[scope]), scope, str(request.user.pk)
+        if not limiter.hit(*count):
+            wait = max(1, limiter.get_window_stats(*count).reset_time - time.time())
+            raise exceptions.Throttled(wait, f"Too many requests: the limit is {rate}.")
+        return True
 
 
 class JSONParser(parsers.JSONParser):
@@ -64,20 +65,23 @@ class JSONParser(parsers.JSONParser):
         return data
 
 
-def _check(value: Any, *path: str) -> None:
+def _check(value: Any, path: tuple[Any, ...] = ()) -> None:
     problem = ""
     if len(path) > MAX_JSON_DEPTH:
         problem = f"The JSON is nested more than {MAX_JSON_DEPTH} deep."
-    elif isinstance(value, str) and _UNSTORABLE.search(value):
+    elif (kind := type(value)) is str and _UNSTORABLE.search(value):
         problem = "A text holds a NUL character or half of a surrogate pair."
-    elif isinstance(value, float) and not math.isfinite(value):
+    elif kind is float and not math.isfinite(value):
         problem = "The number is not finite."
+    elif kind in (dict, list) and len(value) > MAX_JSON_ELEMENTS:
+        problem = f"A list or object has at most {MAX_JSON_ELEMENTS:,} elements."
+    elif kind in (dict, list):
+        for key, inner in value.items() if kind is dict else enumerate(value):
+            if kind is dict:
+                _check(key, path)
+            _check(inner, (*path, key))
     if problem:
-        raise exceptions.ValidationError({".".join(path): [problem]})
-    if isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            _check(key, *path)
-            _check(inner, *path, str(key)[:60])
+        raise exceptions.ValidationError({".".join(str(key)[:60] for key in path): [problem]})
 
 
 class Negotiation(negotiation.DefaultContentNegotiation):

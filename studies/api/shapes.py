@@ -58,8 +58,17 @@ class Label(serializers.ChoiceField):
         return Regard(value).word
 
 
+class List(serializers.ListField):
+    """Looks at its length first: checking 300,000 faulty elements takes a gigabyte."""
+
+    def run_child_validation(self, data: Any) -> Any:
+        if self.max_length is not None and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().run_child_validation(data)
+
+
 def texts(longest: int | None = None, **options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=longest), **options)
+    return List(child=serializers.CharField(max_length=longest), **options)
 
 
 def counts(**options: Any) -> serializers.DictField:

@@ -106,7 +106,7 @@ class WeightsForm(forms.Form):
 class PictureForm(forms.Form):
     picture = forms.FileField(
         widget=forms.FileInput({"accept": "image/jpeg,image/png,image/webp,image/gif"}),
-        help_text=f"JPEG, PNG, WebP or GIF, up to {MAX_BYTES // 2**20} MB.",
+        help_text=f"JPEG, PNG, WebP or GIF, up to {MAX_BYTES // 10**6} MB.",
     )
     alt = forms.CharField(
         label="Description",

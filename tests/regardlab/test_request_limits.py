@@ -1,3 +1,4 @@
+import pytest
 from limits import parse
 
 from regardlab import request_limits
@@ -65,3 +66,12 @@ def test_the_counts_of_a_flood_from_many_addresses_take_bounded_memory():
         counts.incr(str(address), 900)
     assert max(map(len, (counts.storage, counts.expirations, counts.locks))) <= most
     assert counts.get(str(2 * most - 1)) == 1
+
+
+@pytest.mark.parametrize(("count", "message"), [(101, "100 elements"), (20_001, "20,000 elements")])
+def test_a_list_is_refused_for_its_length_before_its_elements(client, study, count, message):
+    rater = new_rater(study)
+    client.force_login(rater.user)
+    answers = {"answers": [{}] * count}
+    refusal = client.post(f"/api{rater.path}answers/", answers, content_type="application/json")
+    assert [message in text for text in refusal.json()["fields"].values()] == [True]
