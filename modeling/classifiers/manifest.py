@@ -173,7 +173,7 @@ _ADAPTER = TypeAdapter(Manifest)
 def parse_manifest(data: object, name: str) -> Manifest:
     """Checks every field's type, since a manifest may come from anyone."""
     saved_as = data.get("format") if isinstance(data, dict) else None
-    if not isinstance(saved_as, int) or saved_as < 1:
+    if not isinstance(saved_as, int | float) or saved_as < 1:
         raise InputError(f"{name} has no format number, so Regardlab did not save it.")
     if saved_as > FORMAT:
         raise InputError(

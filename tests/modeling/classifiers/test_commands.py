@@ -146,3 +146,9 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused(study, tmp_path):
         archive.writestr("classifier.json", " " * 3_000_000)
     with pytest.raises(CommandError, match="over the limit of 2 MB"):
         run("import_classifier", tmp_path / "big.zip", "--study", study.slug)
+
+
+def test_a_json_tool_may_have_written_the_format_as_a_decimal(study, exported):
+    manifest = exported / "classifier.json"
+    manifest.write_bytes(edited(format=1.0)(manifest.read_bytes()))
+    assert run("import_classifier", exported, "--study", study.slug)["format"] == 1
