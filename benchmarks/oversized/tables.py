@@ -45,7 +45,7 @@ def cases(lab: Lab) -> Iterator[Case]:
     head, row, size = b"id,label,text\n", b"1,-1," + b"x" * 194 + b"\n", "limit of 100 MB"
     yield Case("Table: bytes", "one file", ratings(b"x" * (100 * MB + 1)), size)
     yield Case("Table: bytes", "two files", ratings(b"x" * 50 * MB, b"x" * (50 * MB + 1)), size)
-    long = head + row * 489_000 + b",".join([b"x" * 19_999] * 100) + b",\n"
+    long = head + row * 489_000 + b",".join([b"x" * 19_999] * 100) + b",x\n"
     yield Case("Table: row", "CSV", ratings(long), "limit of 2,000,000 characters")
     bomb = _with_sheet([b" " * MB] * 250)
     yield Case("Table: unpacked", "xlsx", ratings(bomb), "limit of 250 MB")

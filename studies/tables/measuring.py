@@ -18,7 +18,8 @@ from studies.tables import limits
 from studies.tables.values import clean, quoted
 
 _QUOTE, _SPACE, _LF, _CR = b'" \n\r'
-_XML_BYTES = 2**19
+_STRETCH = 2**17
+"""So much at a time stays in the processor's cache."""
 _CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d+)')
 
 
@@ -60,9 +61,11 @@ def _measure(
 
     count, widest = -header, 0
     while start < len(text):
-        stop = start + limits.MAX_ROW_LENGTH + 1
-        is_last = stop > len(text)
-        rows = rows_of(text[start:stop] + "\n" * is_last)
+        for length in (min(_STRETCH, limits.MAX_ROW_LENGTH), limits.MAX_ROW_LENGTH + 1):
+            is_last = start + length > len(text)
+            rows = rows_of(text[start : start + length] + "\n" * is_last)
+            if rows is None or rows.end:
+                break
         if rows is None or (is_last and not rows.end):
             return
         if not rows.end:
@@ -81,9 +84,14 @@ def _units(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("latin-1", "replace"), np.uint8)
 
 
-def _in_quotes(marks: np.ndarray) -> np.ndarray:
-    """True from each opening quotation mark up to its closing one."""
-    return np.logical_xor.accumulate(marks == _QUOTE)
+def _in_quotes(is_quote: np.ndarray) -> np.ndarray:
+    """True from each opening mark up to its closing one: a running XOR, 64 marks at a time."""
+    bits = np.packbits(is_quote, bitorder="little")
+    words = np.concatenate([bits, np.zeros(-bits.size % 8, np.uint8)]).view("<u8")
+    for shift in (1, 2, 4, 8, 16, 32):
+        words ^= words << shift
+    words[1:] ^= -np.bitwise_xor.accumulate(words[:-1] >> 63)
+    return np.unpackbits(words.view(np.uint8), count=is_quote.size, bitorder="little").view(bool)
 
 
 def _delimited_rows(text: str, separator: int) -> _Rows | None:
@@ -94,8 +102,8 @@ def _delimited_rows(text: str, separator: int) -> _Rows | None:
     if separator == _SPACE:  # A run of them is one.
         is_end &= ~(starts_cell & (units == _SPACE))
     if (is_quote & starts_cell).any():
-        inside = _in_quotes(units)
-        if (is_quote & inside & ~(starts_cell | np.roll(is_quote, 1))).any():
+        inside = _in_quotes(is_quote)
+        if ((is_quote & inside & ~starts_cell)[1:] & ~is_quote[:-1]).any():
             return None  # Some marks enclose a cell, and others are part of a text.
         is_end &= ~inside
     elif is_quote.any() and _opens_after_spaces(text, separator):
@@ -133,8 +141,13 @@ def _opens_after_spaces(text: str, separator: int) -> bool:
 
 def _objects(text: str) -> _Rows | None:
     """An object's own fields are its cells. What is nested in them is not looked into."""
-    units = _units(text.replace("\\\\", "__").replace('\\"', "__") if "\\" in text else text)
-    inside = _in_quotes(units)
+    units = _units(text)
+    is_backslash = units == ord("\\")
+    if (is_backslash[1:] & is_backslash[:-1]).any():  # An escaped one escapes nothing.
+        is_backslash = _units(text.replace("\\\\", "__")) == ord("\\")
+    is_quote = units == _QUOTE
+    is_quote[1:] &= ~is_backslash[:-1]
+    inside = _in_quotes(is_quote)
     is_mark = (units == ord(":")) | (units == ord("{")) | (units == ord("}"))
     if (~inside & ((units == ord("/")) | (units == ord("#")))).any():
         return None  # A comment may hold any mark.
@@ -172,9 +185,9 @@ def _is_long_text(start_of_value: str) -> bool:
 def measure_xml(part: IO[bytes], name: str) -> None:
     """A worksheet, or the texts that a workbook's sheets share. Formulas are not counted."""
     count, widest, rest = -1, 0, b""
-    while more := part.read(_XML_BYTES):
+    while more := part.read(2 * _STRETCH):
         xml = rest + more
-        end = max(xml.rfind(b"</row>"), xml.rfind(b"</si>"), 0)
+        end = max(xml.rfind(b"</row>" if b"</row>" in xml else b"</si>"), 0)
         end = len(xml) if len(xml) - end > limits.MAX_ROW_LENGTH else end
         xml, rest = xml[:end], xml[end:]
         units = np.frombuffer(xml + bytes(10), np.uint8)
