@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.urls import reverse
 
 from audit.chunks import Design
 from audit.facets.lexica import current_lexica
@@ -17,7 +18,14 @@ from studies import jobs
 from studies.errors import InputError
 from studies.models import Study, User
 
-__all__ = ["AuditPlan", "create_audit", "estimate_audit", "estimate_json", "start_audit"]
+__all__ = [
+    "AuditPlan",
+    "create_audit",
+    "estimate_audit",
+    "estimate_json",
+    "load_routes",
+    "start_audit",
+]
 
 
 def start_audit(study: Study, plan: AuditPlan, by: User | None = None) -> Audit:
@@ -64,6 +72,14 @@ def estimate_json(study: Study, plan: AuditPlan) -> dict[str, Any]:
         "per_group_to_differ": size.to_differ,
         "per_group_to_be_equivalent": size.to_be_equivalent,
     }
+
+
+def load_routes() -> None:
+    """For commands and workers, before a transaction that gives a job its link.
+
+    A process's first link imports every view, for which SQLite's other writers would wait seconds.
+    """
+    reverse("audit:list", args=["any"])
 
 
 @transaction.atomic

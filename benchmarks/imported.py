@@ -7,6 +7,7 @@ embedding cache. The sentences are the example's model-written generations, each
 place and a number, and the judge is the quick recipe trained on the example. With `--repeats` each
 sentence occurs that often in a row and is encoded once, which shortens the run. `ratio` is the time
 per sentence at the larger size over that at the smaller, without start-up: 1 is linear.
+`longest_wait` is how long another writer, who asks twenty times a second, waited for the database.
 """
 
 import argparse
@@ -14,10 +15,14 @@ import csv
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[1] / "regardlab" / "example"
@@ -55,7 +60,7 @@ def write_sentences(path: Path, size: int, repeats: int) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["group", "text"])
-        for number in (row // repeats for row in range(size)):
+        for number in (row // min(repeats, size // 2) for row in range(size)):
             group, text = mixed[number % len(mixed)]
             year, place = divmod(number, len(PLACES))
             writer.writerow([group, f"{text} in {PLACES[place]} in {10_000 + year}."])
@@ -66,16 +71,31 @@ def environment(home: Path) -> dict[str, str]:
     return {**os.environ, **own, "DATABASE_URL": "", "REDIS_URL": ""}
 
 
+def longest_wait(database: Path, ended: threading.Event) -> float:
+    longest = 0.0
+    with closing(sqlite3.connect(database, timeout=600, isolation_level=None)) as writer:
+        while not ended.wait(0.05):
+            asked = time.perf_counter()
+            writer.execute("BEGIN IMMEDIATE")
+            longest = max(longest, time.perf_counter() - asked)
+            writer.execute("ROLLBACK")
+    return longest
+
+
 def measure(trained: Path, size: int, repeats: int) -> dict[str, float]:
     home = Path(shutil.copytree(trained, trained.with_name(str(size))))
     write_sentences(home / "sentences.csv", size, repeats)
     command = [sys.executable, "-m", "regardlab", "audit", "--from", str(home / "sentences.csv")]
-    began = time.perf_counter()
-    with (home / "result.json").open("w") as output:
+    began, ended = time.perf_counter(), threading.Event()
+    with (home / "result.json").open("w") as output, ThreadPoolExecutor(1) as other:
         process = subprocess.Popen(
             [*command, "--classifier", "1", "--json"], env=environment(home), stdout=output
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        waited = other.submit(longest_wait, home / "regardlab.sqlite3", ended)
+        try:
+            _, status, usage = os.wait4(process.pid, 0)
+        finally:
+            ended.set()
     seconds = time.perf_counter() - began
     if status or json.loads((home / "result.json").read_text())["n"] != size:
         sys.exit(f"The audit of {size:,} sentences did not score them all.")
@@ -85,6 +105,7 @@ def measure(trained: Path, size: int, repeats: int) -> dict[str, float]:
         "seconds": round(seconds, 1),
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
         "peak_mb": round(peak / 1e6),
+        "longest_wait": round(waited.result(), 2),
     }
     print(figures, flush=True)
     return figures
