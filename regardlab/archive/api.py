@@ -16,7 +16,7 @@ from regardlab.archive.importing import import_study
 from regardlab.archive.models import Arrival, Export
 from studies.access import StudyAPIView
 from studies.api.endpoint import Endpoint
-from studies.api.jobs import JobSerializer
+from studies.api.jobs import RowWithJob
 from studies.api.shapes import Strict
 
 
@@ -24,13 +24,12 @@ class NewExportSerializer(Strict):
     identities = serializers.BooleanField(default=False, help_text="For the study's owners.")
 
 
-class ExportSerializer(serializers.ModelSerializer[Export]):
-    job = JobSerializer()
+class ExportSerializer(RowWithJob):
     notes = serializers.ListField(child=serializers.CharField())
 
     class Meta:
         model = Export
-        fields = ["id", "identities", "job", "size", "notes", "created_at"]
+        fields = ["id", "identities", "job", "state", "size", "notes", "created_at"]
 
 
 class NewArrivalSerializer(Strict):
@@ -56,15 +55,22 @@ class VerificationSerializer(serializers.Serializer[Any]):
     checks = RecomputedSerializer(many=True)
 
 
-class ArrivalSerializer(serializers.ModelSerializer[Arrival]):
+class ArrivalSerializer(RowWithJob):
     study = serializers.CharField(source="study.slug")
-    job = JobSerializer()
     absent_models = serializers.ListField(child=serializers.CharField())
     report = VerificationSerializer(allow_null=True, help_text="Null until the job is done.")
 
     class Meta:
         model = Arrival
-        fields = ["study", "fingerprint", "pseudonymised", "absent_models", "job", "report"]
+        fields = [
+            "study",
+            "fingerprint",
+            "pseudonymised",
+            "absent_models",
+            "job",
+            "state",
+            "report",
+        ]
 
 
 @extend_schema(tags=["archives"])
