@@ -1,8 +1,10 @@
 """Erases a participant's data, here and in the apps that were built on it."""
 
+import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import closing
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from surveys.models import Participant, Survey, Withdrawal
 from surveys.participation import find_participant
@@ -34,4 +36,15 @@ def withdraw(survey: Survey, code: str) -> Withdrawal | None:
         consequences=[line for eraser in _erasers for line in eraser(participant)],
     )
     participant.delete()
+    transaction.on_commit(_empty_sqlite_log, robust=True)
     return withdrawal
+
+
+def _empty_sqlite_log() -> None:
+    """SQLite overwrites deleted rows, but its write-ahead log still holds their earlier pages.
+
+    Other writers wait meanwhile, so a long reader such as a backup is not waited for.
+    """
+    if connection.vendor == "sqlite":
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=2)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,4 +1,8 @@
+import subprocess
+from pathlib import Path
+
 import pytest
+from django.db import connection
 
 from surveys import withdrawal
 from surveys.codes import new_code
@@ -58,3 +62,20 @@ def test_a_failing_eraser_leaves_everything_as_it_was(survey, register, stored):
     with pytest.raises(OSError):
         withdrawal.withdraw(survey, code)
     assert stored() == before
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_file_of_a_sqlite_database_keeps_a_withdrawn_sentence(survey):
+    if connection.vendor != "sqlite":
+        pytest.skip("It is about SQLite's files.")
+    database, code = Path(connection.settings_dict["NAME"]), new_code()
+
+    def is_on_disk():
+        # In another process: closing one of these files here would drop SQLite's locks on it.
+        files = database.parent.glob(f"{database.name}*")
+        return subprocess.call(["grep", "-q", "Lappland", *files]) == 0
+
+    write(admit(survey, code), "wandert durch Lappland")
+    assert is_on_disk()
+    withdrawal.withdraw(survey, code)
+    assert not is_on_disk()
