@@ -88,6 +88,12 @@ class Command(BaseCommand):
             executor = MigrationExecutor(connection)
         except OperationalError as error:
             raise InputError(f"The database cannot be opened: {error}".strip()) from error
+        known = executor.loader.disk_migrations
+        if unknown := sorted(set(executor.loader.applied_migrations) - set(known)):
+            raise InputError(
+                f"The database comes from a newer Regardlab: it has the migration "
+                f"{'.'.join(unknown[0])}. Update this one, or set another REGARDLAB_HOME."
+            )
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
         if connection.vendor != "sqlite":

@@ -4,7 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from regardlab import environment
 from tests.processes import ROOT
@@ -72,3 +74,9 @@ def test_a_bad_setting_is_named_in_one_line_without_its_password(name, value, tm
 def test_the_public_address_is_written_as_browsers_write_it(monkeypatch):
     monkeypatch.setenv("REGARDLAB_URL", " HTTPS://Regard.Example.org:443/ ")
     assert environment.public_url() == "https://regard.example.org"
+
+
+def test_the_database_of_a_newer_version_is_not_touched(db):
+    MigrationRecorder(connection).record_applied("surveys", "9999_later")
+    with pytest.raises(CommandError, match=r"newer Regardlab.*surveys\.9999_later"):
+        call_command("link")
