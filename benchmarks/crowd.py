@@ -103,7 +103,8 @@ class Crowd:
             "rater__name", "item__token", "label"
         )
         return [(who, str(position), ending) for who, position, ending in sentences] + [
-            (who, str(item), Regard(label).word) for who, item, label in ratings
+            (who, str(item), "unsure" if label is None else Regard(label).word)
+            for who, item, label in ratings
         ]
 
 

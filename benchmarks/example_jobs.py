@@ -36,7 +36,8 @@ class Example:
 
 
 def job_of(work: Work) -> Job:
-    return work.study.jobs.get(pk=work.job_id)
+    assert work.job_id
+    return Job.objects.get(pk=work.job_id)
 
 
 def ended(work: Work) -> Job:

@@ -54,7 +54,8 @@ def main() -> None:
     options = parser.parse_args()
     if "disk" in options.only:
         enter_own_mounts()
-    expected, reports = in_own_process(reference), {}
+    expected = in_own_process(reference)
+    reports: dict[str, Any] = {}
     for setup in options.database:
         faults = [
             fault

@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.installation import SETUPS, in_own_process, installation
 from benchmarks.servers import wait_until
 
-PACES = {
+PACES: dict[str, dict[str, Any]] = {
     "human": {"writing_seconds": 8, "rating_seconds": 1.5},
     "unpaused": {"writing_seconds": 0, "rating_seconds": 0},
 }

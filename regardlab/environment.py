@@ -75,7 +75,8 @@ def store_secret_key(home: Path, key: str) -> None:
 
 def database(home: Path) -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL", "").strip()
-    config = _parsed(url) if url else {"ENGINE": SQLITE, "NAME": str(home / "regardlab.sqlite3")}
+    default: dict[str, Any] = {"ENGINE": SQLITE, "NAME": str(home / "regardlab.sqlite3")}
+    config = _parsed(url) if url else default
     if config["ENGINE"] == POSTGRESQL:
         config["OPTIONS"] = {"connect_timeout": 10} | config.get("OPTIONS", {})
     else:

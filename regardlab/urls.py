@@ -1,7 +1,6 @@
 from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
-from django.views.i18n import set_language
 from sesame.views import LoginView as LinkLoginView
 
 from regardlab import api_docs
@@ -22,7 +21,6 @@ urlpatterns = [
     path("sign-in/link/", LinkLoginView.as_view(), name="login-link"),
     path("sign-out/", LogoutView.as_view(), name="logout"),
     path("health/", health, name="health"),
-    path("language/", set_language, name="set-language"),
     path("api/schema/", api_docs.schema, name="schema"),
     path("api/docs/", api_docs.reference, name="api-docs"),
     path("admin/", admin.site.urls),

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.db.migrations.loader import MigrationLoader
 
 from regardlab.backup import tables
+from studies.drafts import draft_of
 from studies.errors import InputError
 
 FORMAT = "regardlab-backup-1"
@@ -23,18 +23,13 @@ def write_backup(path: Path) -> dict[str, Any]:
     """Returns the manifest. The file appears whole or not at all, readable by its owner alone."""
     if path.exists():
         raise InputError(f"{path} exists already. Choose another name.")
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
-            draft = Path(folder) / "draft"
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                    manifest = _fill(archive)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    with draft_of(path) as draft:
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                manifest = _fill(archive)
+            file.flush()
+            os.fsync(file.fileno())
     return manifest
 
 
