@@ -101,6 +101,42 @@ def test_a_sentence_is_sent_again_until_its_reply_arrives(survey, new_page):
     assert survey.sentences.get().ending == "baut Drachen"
 
 
+def edit_while_it_is_sent(page, survey):
+    """Returns the first request, which is still unanswered."""
+    begin_survey(page, survey)
+    held = []
+    page.route("**/sentence/1/", lambda route: held.append(route), times=1)
+    page.get_by_role("textbox").fill("baut Drahcen")
+    page.get_by_role("button", name="Speichern").click()
+    while not held:
+        page.wait_for_timeout(20)
+    page.get_by_role("textbox").fill("baut Drachen")
+    return held[0]
+
+
+def test_a_correction_made_during_a_slow_reply_is_saved(survey, new_page):
+    page = new_page(**PHONE)
+    slow = edit_while_it_is_sent(page, survey)
+    page.get_by_role("button", name="Speichern").click()
+    slow.continue_()
+    page.wait_for_url("**/sentence/2/")
+    assert survey.sentences.get().ending == "baut Drachen"
+
+
+def test_a_sentence_that_is_being_edited_does_not_go_out_by_itself(survey, new_page):
+    page = new_page(**PHONE)
+    page.clock.install()
+    slow = edit_while_it_is_sent(page, survey)
+    with page.expect_event("requestfailed"):
+        slow.abort()
+    page.wait_for_timeout(200)
+    page.clock.fast_forward(10_000)
+    page.wait_for_timeout(500)
+    assert not survey.sentences.exists()
+    go_on(page)
+    assert survey.sentences.get().ending == "baut Drachen"
+
+
 def test_without_javascript_in_english(english_study, transactional_db, new_page):
     survey = create_survey(english_study, tasks_per_participant=3)
     page = new_page(java_script_enabled=False, **PHONE)

@@ -7,6 +7,7 @@ const limit = Number(form.dataset.limit);
 const PATIENCE_MS = 30_000;
 const RETRY_MS = 4000;
 let isSending = false;
+let submitted; // The text when Save was last pressed.
 let retry;
 
 // The draft outlives a reload or a failed request, but not the tab. Storage may be forbidden.
@@ -51,6 +52,7 @@ async function send() {
   if (isSending) return;
   clearTimeout(retry);
   isSending = true;
+  const sent = ending.value;
   const response = await fetch(location.href, {
     method: "POST",
     body: new URLSearchParams(new FormData(form)),
@@ -58,7 +60,10 @@ async function send() {
     signal: AbortSignal.timeout?.(PATIENCE_MS),
   }).catch(() => null);
   isSending = false;
-  if (response?.type === "opaqueredirect") {
+  if (ending.value !== sent) {
+    // Edited while it was on its way, so the reply says nothing about the text on the screen.
+    if (ending.value === submitted) send();
+  } else if (response?.type === "opaqueredirect") {
     location.assign(form.dataset.onward);
   } else if (response && response.status < 500 && response.status !== 429) {
     form.submit(); // It was refused, and the server's page says why.
@@ -71,5 +76,6 @@ async function send() {
 form.addEventListener("submit", (event) => {
   if (!form.dataset.onward) return; // The preview.
   event.preventDefault();
+  submitted = ending.value;
   send();
 });
