@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from sesame.utils import get_parameters
 
 from studies.errors import InputError
-from studies.models import User
+from studies.models import MemberInvitation, User
 from studies.tokens import tokens_of
 
 LOCAL_RESEARCHER = "researcher"
@@ -37,9 +37,10 @@ def new_account(username: str, password: str) -> User:
 
 @transaction.atomic
 def reset_account(user: User) -> None:
-    """Ends every way in: the password, and with it all links and sessions, and the tokens."""
+    """Ends every way in: the password, with it all links and sessions, tokens and invitations."""
     _with_password(user, None).save()
     tokens_of(user).delete()
+    MemberInvitation.objects.filter(created_by=user).delete()
 
 
 def _with_password(user: User, password: str | None) -> User:

@@ -30,6 +30,9 @@ def invite_member(
 ) -> tuple[MemberInvitation, str]:
     """The stored row, and the link, which cannot be read again."""
     _check_role(role)
+    Study.objects.lock(study.pk)
+    if not is_owner(by, study):  # They may have lost the role while this request waited.
+        raise InputError("Only an owner of the study invites members.")
     study.member_invitations.filter(expires_at__lte=timezone.now()).delete()
     secret = secrets.token_hex(20)
     invitation = study.member_invitations.create(

@@ -96,7 +96,7 @@ class Membership(models.Model):
 
 class MemberInvitationQuerySet(models.QuerySet["MemberInvitation"]):
     def pending(self) -> "MemberInvitationQuerySet":
-        return self.filter(expires_at__gt=timezone.now())
+        return self.filter(expires_at__gt=timezone.now(), created_by__is_active=True)
 
 
 class MemberInvitation(models.Model):

@@ -23,12 +23,15 @@ from studies.models import RESEARCH_ROLES, Study, User
 def invite(request: MemberRequest, study: Study) -> HttpResponse:
     _require_owner(request, study)
     form = InvitationForm(request.POST)
-    if not form.is_valid():
-        messages.error(request, "Give a role, and a note of at most 200 characters.")
-        return redirect("studies:settings", study.slug)
-    invitation, link = members.invite_member(study, request.user, **form.cleaned_data)
-    context = {"study": study, "invitation": invitation, "link": link}
-    return render(request, "studies/invited.html", context)
+    try:
+        if not form.is_valid():
+            raise InputError("Give a role, and a note of at most 200 characters.")
+        invitation, link = members.invite_member(study, request.user, **form.cleaned_data)
+        context = {"study": study, "invitation": invitation, "link": link}
+        return render(request, "studies/invited.html", context)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("studies:settings", study.slug)
 
 
 @researcher_view

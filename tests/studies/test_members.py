@@ -5,6 +5,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from studies.accounts import reset_account
 from studies.errors import InputError
 from studies.members import accept_with_new_account, invite_member
 from studies.models import User
@@ -89,6 +90,26 @@ def test_a_former_owners_links_end_with_their_role(study, signed_in, step):
     ben = join(invite(signed_in, study, "owner"), "ben")
     his, ours = invite(ben, study, "owner"), invite(signed_in, study)
     change(signed_in, study, "ben", **step)
+    assert [Client().get(link).status_code for link in (his, ours)] == [404, 200]
+
+
+def test_an_owner_who_is_demoted_while_inviting_gets_no_link(study, signed_in):
+    join(invite(signed_in, study, "owner"), "ben")
+    ben = User.objects.get(username="ben")
+    change(signed_in, study, "ben", role="researcher")
+    with pytest.raises(InputError, match="Only an owner"):
+        invite_member(study, ben, "owner")
+    assert not study.member_invitations.exists()
+
+
+@pytest.mark.parametrize("how", ["reset", "deactivated"])
+def test_someone_who_is_locked_out_cannot_return_by_their_own_link(study, signed_in, how):
+    ben = join(invite(signed_in, study, "owner"), "ben")
+    his, ours = invite(ben, study, "owner"), invite(signed_in, study)
+    if how == "reset":
+        reset_account(User.objects.get(username="ben"))
+    else:
+        User.objects.filter(username="ben").update(is_active=False)
     assert [Client().get(link).status_code for link in (his, ours)] == [404, 200]
 
 

@@ -18,7 +18,7 @@ class Command(commands.Command):
         action.add_argument(
             "--reset",
             action="store_true",
-            help="remove its password, and end its sessions, sign-in links and tokens",
+            help="remove its password, and end its sessions, sign-in links, tokens and invitations",
         )
 
     def run(self, **options: Any) -> commands.Output:
