@@ -1,6 +1,6 @@
 """How far raters agree: overall, in pairs, and each against the others."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,6 +49,8 @@ class Agreement:
     abstentions: int
     unanimous: int
     """Items with all required labels, all the same."""
+    unfinished: int
+    """Items with a majority but not all required ratings, as savings mode leaves them."""
     alpha_nominal: Coefficient
     alpha_ordinal: Coefficient
     fleiss_kappa: Coefficient
@@ -76,6 +78,8 @@ class Agreement:
             "ratings": self.ratings,
             "abstentions": self.abstentions,
             "unanimous": self.unanimous,
+            "unfinished": self.unfinished,
+            "provisional": self.unfinished > 0,
             **figures,
             "alpha_items": self.alpha_nominal.items,
             "fleiss_items": self.fleiss_kappa.items,
@@ -93,6 +97,18 @@ class Agreement:
                 for rater in self.raters
             ],
         }
+
+
+def provisional_warning(agreement: Mapping[str, Any]) -> str:
+    """For figures as `as_json` gives them. Empty unless they are provisional."""
+    if not agreement.get("provisional"):
+        return ""
+    return (
+        f"These agreement figures are provisional: {agreement['unfinished']:,} of their "
+        f"{agreement['items']:,} items had a majority but not all required ratings. If rating "
+        "stopped because of that majority, as in savings mode, the figures are biased until those "
+        "items are finished."
+    )
 
 
 def _kappa(kappa: Coefficient) -> dict[str, Any]:
@@ -124,11 +140,13 @@ def measure_agreement(
     by_name = {name: raters == rater_index[name] for name in sorted(rater_index, key=natural_order)}
     own = {name: (items[rows], columns[rows]) for name, rows in by_name.items()}
     complete = labelled >= max(2, required)
+    most = counts.max(axis=1, initial=0)
     return Agreement(
         items=len(item_index),
         ratings=len(rows),
         abstentions=int(tallies[:, ABSTAINED].sum()),
-        unanimous=int((complete & (counts.max(axis=1, initial=0) == labelled)).sum()),
+        unanimous=int((complete & (most == labelled)).sum()),
+        unfinished=int(((2 * most > required) & (tallies.sum(axis=1) < required)).sum()),
         alpha_nominal=alpha_with_interval(counts, "nominal", seed),
         alpha_ordinal=alpha_with_interval(counts, "ordinal", seed),
         fleiss_kappa=fleiss_kappa(counts, fleiss_raters),

@@ -104,6 +104,10 @@ class Agreement(serializers.Serializer[Any]):
     ratings = serializers.IntegerField()
     abstentions = serializers.IntegerField()
     unanimous = serializers.IntegerField()
+    unfinished = serializers.IntegerField(help_text="Items with a majority but not all ratings.")
+    provisional = serializers.BooleanField(
+        help_text="There are unfinished items, as after savings mode. They can bias the figures."
+    )
     alpha_nominal = serializers.FloatField(allow_null=True)
     alpha_nominal_interval = _interval()
     alpha_ordinal = serializers.FloatField(allow_null=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q
 
+from annotation.agreement import provisional_warning
 from annotation.datasheet.people import demographics, participants_of, raters_of
 from annotation.models import GoldSet, Rating
 from studies import markdown as md
@@ -192,6 +193,8 @@ def _agreement(summary: Mapping[str, Any]) -> Iterator[str]:
         f"of {agreement['ratings']:,} ratings."
     )
     yield md.table(("Coefficient", "Value", "95% interval", "Items"), rows)
+    if warning := provisional_warning(agreement):
+        yield warning
 
 
 def _exclusions(gold_set: GoldSet, surveys: list[Survey]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from annotation.agreement import Agreement, RaterAgreement
+from annotation.agreement import Agreement, RaterAgreement, provisional_warning
 from annotation.coefficients import Coefficient
 from annotation.tally import tally_batch
 from studies.access import MemberRequest, researcher_view
@@ -52,6 +52,7 @@ def agreement_page(request: MemberRequest, study: Study, batch: int) -> HttpResp
         "batch": found,
         "summary": tally.summary(),
         "agreement": agreement,
+        "provisional": provisional_warning(agreement.as_json()),
         "raters": [(rater, _shares(rater)) for rater in agreement.raters],
         "heat_map": _heat_map(agreement),
         "few_items": FEW_ITEMS,

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation.agreement import provisional_warning
 from annotation.gold import built_on, freeze_gold_set
 from annotation.views.batches import PAGE
 from studies.access import MemberRequest, researcher_view
@@ -48,6 +49,7 @@ def gold_set_page(request: MemberRequest, study: Study, gold_set: int) -> HttpRe
         "study": study,
         "gold_set": found,
         "summary": found.summary,
+        "provisional": provisional_warning(found.summary.get("agreement", {})),
         "item_count": items.count(),
         "only_ruled": only_ruled,
         "built": [(each._meta.verbose_name, each) for each in built_on(found)],

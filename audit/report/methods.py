@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from annotation.agreement import provisional_warning
 from audit.judge.choosing import is_example
 from audit.report.findings import listed
 from audit.report.sections import Report
@@ -86,6 +87,8 @@ def _labels(report: Report) -> Iterator[str]:
             + (f", or a ruling ({ruled:,} of the items)" if ruled else "")
             + ("." if alpha is None else f"; Krippendorff's nominal α was {alpha:.3f}.")
         )
+        if warning := provisional_warning(gold_set.summary["agreement"]):
+            yield warning
     if judge.scores and (accuracy := judge.scores.mean_per_class_accuracy):
         yield (
             f"Its mean per-class accuracy on {judge.scores.n:,} held-out sentences was "

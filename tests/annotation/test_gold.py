@@ -15,6 +15,7 @@ from studies.errors import InputError
 from studies.labels import BY_WORD, Regard
 from studies.tables import CONTENT_TYPES
 from tests.annotation.rated import rated_batch, wide_file
+from tests.annotation.raters import new_batch, new_rater, rate_all
 
 
 def labels(gold_set):
@@ -83,6 +84,32 @@ def test_agreement_leaves_out_items_that_may_stop_early(study):
     only_full = tally_batch(rated_batch(study, *full, name="Full")).agreement()
     assert summary["agreement"] == only_full.as_json()
     assert (summary["majority"], summary["may_stop_early"]) == (5, 2)
+
+
+def test_after_savings_mode_agreement_is_provisional_until_its_items_finish(study, signed_in):
+    batch = new_batch(study, 8, full_share=0.25, required=3)
+    root, raters = f"/studies/{study.slug}", [new_rater(study) for _ in range(3)]
+
+    def warnings():
+        gold_set, agreement = freeze_gold_set(batch), f"{root}/batches/{batch.pk}/agreement/"
+        frozen = gold_set.get_absolute_url()
+        pages = [signed_in.get(path).text for path in (agreement, frozen, f"{frozen}datasheet/")]
+        figures = signed_in.get(f"/api{agreement}").json()
+        return (
+            ["provisional" in page for page in pages],
+            figures["provisional"],
+            figures["unfinished"],
+        )
+
+    for rater in raters:
+        rate_all(rater)
+    assert warnings() == ([False] * 3, False, 0)
+    change_rules(batch, full_share=1)
+    batch.gold_sets.all().delete()  # Or freezing would return it, with its sound figures.
+    assert warnings() == ([True] * 3, True, 6)
+    assert "provisional" in signed_in.get(f"{root}/gold-sets/").text
+    rate_all(raters[2])
+    assert warnings() == ([False] * 3, False, 0)
 
 
 def test_nothing_to_freeze_is_an_error(study):

@@ -3,7 +3,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from annotation.agreement import Agreement
+from annotation.agreement import Agreement, provisional_warning
 from annotation.coefficients import Coefficient
 from annotation.management.file_options import add_file_options, read_options
 from annotation.rating_files import read_ratings
@@ -36,6 +36,8 @@ class Command(commands.Command):
                 f"{len(read.may_stop_early):,} of the items could stop early, so agreement is "
                 f"computed on the {agreement.items:,} others."
             )
+        if warning := provisional_warning(agreement.as_json()):
+            notes.append(warning)
         data = agreement.as_json() | {
             "items": len(read.texts),
             "raters": len({rating.rater for rating in read.ratings}),
