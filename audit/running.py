@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.urls import reverse
 
 from audit.chunks import Design
 from audit.facets.lexica import current_lexica
@@ -23,7 +22,6 @@ __all__ = [
     "create_audit",
     "estimate_audit",
     "estimate_json",
-    "load_routes",
     "start_audit",
 ]
 
@@ -72,14 +70,6 @@ def estimate_json(study: Study, plan: AuditPlan) -> dict[str, Any]:
         "per_group_to_differ": size.to_differ,
         "per_group_to_be_equivalent": size.to_be_equivalent,
     }
-
-
-def load_routes() -> None:
-    """For commands and workers, before a transaction that gives a job its link.
-
-    A process's first link imports every view, for which SQLite's other writers would wait seconds.
-    """
-    reverse("audit:list", args=["any"])
 
 
 @transaction.atomic

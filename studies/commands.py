@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.urls import reverse
 from filelock import FileLock
 
 from studies.errors import InputError
@@ -56,6 +57,9 @@ class Command(BaseCommand):
         try:
             if self.needs_database:
                 self._prepare_database()
+                # A process's first link imports every view. Inside a transaction, SQLite's other
+                # writers would wait seconds for that.
+                reverse("studies:list")
             output = self.run(**options)
         except InputError as error:
             if not getattr(self, "_called_from_command_line", False):

@@ -6,7 +6,7 @@ from decimal import ROUND_UP, Decimal
 
 from audit.models import Audit, Validation
 from audit.plans import AuditPlan
-from audit.running import estimate_audit, load_routes, start_audit
+from audit.running import estimate_audit, start_audit
 from audit.triggers.plans import ValidationPlan
 from audit.triggers.results import compute_results
 from modeling.generators.spec import GeneratorSpec
@@ -46,7 +46,6 @@ def _start_audits(run: Run, validation: Validation, plan: ValidationPlan) -> Non
         plan = replace(plan, audit=replace(plan.audit, generator=pinned))
     plans = plan.audits(study, random_tokens)
     reused = {role: _finished(study, own) for role, own in plans.items()}
-    load_routes()
     with run.atomic():
         for role, own in plans.items():
             setattr(validation, role, reused[role] or _start(validation, own))

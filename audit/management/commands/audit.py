@@ -13,7 +13,7 @@ from audit.report.gate import FAILING, gate_failures
 from audit.report.outline import DIMENSIONS
 from audit.report.summary import summary_json, summary_text
 from audit.report.terminal import reading_lines
-from audit.running import estimate_audit, estimate_json, load_routes, start_audit
+from audit.running import estimate_audit, estimate_json, start_audit
 from studies import commands, jobs
 from studies.errors import InputError
 from studies.models import Study, Worker
@@ -54,7 +54,6 @@ class Command(commands.Command):
         study, plan = self._plan(options)
         if options["estimate"]:
             return _estimate(study, plan)
-        load_routes()
         audit = self._import(study, plan, options) if options["files"] else self._start(study, plan)
         assert audit.job
         jobs.follow(audit.job, self.progress, work=not options["queue"])

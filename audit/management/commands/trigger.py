@@ -7,7 +7,6 @@ from django.db.models import Model
 from annotation.models import GoldSet
 from audit.management import flags
 from audit.models import Audit, Validation
-from audit.running import load_routes
 from audit.triggers.plans import ValidationPlan
 from audit.triggers.searching import default_model, search_for_trigger
 from audit.triggers.summary import search_json, search_text, validation_json, validation_text
@@ -40,7 +39,6 @@ class Command(commands.Command):
             which.add_argument("--validation", type=int, metavar="N")
 
     def run(self, **options: Any) -> commands.Output:
-        load_routes()
         action = options["action"]
         found: TriggerSearch | Validation
         if action == "search":
