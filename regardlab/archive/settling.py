@@ -17,7 +17,6 @@ from annotation.recounting import recount
 from audit.importing import hash_inputs
 from audit.models import SearchSource
 from audit.report.provenance import provenance
-from audit.statistics.comparison import Comparison
 from modeling.classifiers.folder import load_weights
 from modeling.classifiers.plan import Plan
 from modeling.classifiers.recipes import find_recipe
@@ -46,16 +45,12 @@ _READINGS: dict[str, Callable[[Any], object]] = {
         find_recipe(c.manifest.recipe),
         Plan(**c.plan),
     ),
-    "audits": lambda audit: (audit.spec, audit.group_list, audit.context_list, _regard(audit)),
-    "corrections": lambda correction: correction.results["regard"].keys(),
-    "validations": lambda validation: validation.results["arms"]["after"]["findings"],
+    "audits": lambda audit: (audit.spec, audit.group_list, audit.context_list, audit.frozen),
+    "corrections": lambda correction: correction.frozen,
+    "validations": lambda validation: validation.frozen.triggered,
     "trigger_searches": lambda s: (s.spec, s.options, s.found, Targets.from_json(s.targets)),
 }
 """Reads a row's JSON and text as the pages will, which fails if it is not built as they expect."""
-
-
-def _regard(audit: Any) -> Comparison:
-    return Comparison.from_json(audit.results["regard"]["overall"])
 
 
 class Settling:
