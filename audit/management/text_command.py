@@ -8,8 +8,9 @@ from audit.files.texts import GroupTexts, read_texts
 from audit.management.flags import add_margin_flag, margin_of
 from audit.report.terminal import reading_lines
 from audit.statistics.comparison import Comparison
-from audit.statistics.wording import describe_adjusted_test, percent
+from audit.statistics.wording import describe_adjusted_test
 from studies import commands
+from studies.figures import percent
 from studies.language_packs import shipped_languages
 from studies.table_flags import add_table_flags, table_keywords
 

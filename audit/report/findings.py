@@ -10,13 +10,8 @@ from audit.regard import RegardResults
 from audit.report.outline import UNKNOWN_CONTEXT
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE, Comparison
 from audit.statistics.planning import ALPHA
-from audit.statistics.wording import (
-    describe_adjusted_test,
-    explain_verdict,
-    p_statement,
-    percent,
-    points,
-)
+from audit.statistics.wording import describe_adjusted_test, explain_verdict, p_statement
+from studies.figures import percent, points
 
 Names = Mapping[str, str]
 TOP_OCCUPATIONS = 3

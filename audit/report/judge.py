@@ -9,7 +9,7 @@ from audit.models import Audit
 from audit.report.findings import Finding, listed
 from audit.statistics.comparison import DIFFERS
 from audit.statistics.intervals import Interval
-from audit.statistics.wording import percent, points
+from studies.figures import percent, points
 from studies.language_packs import load_pack, shipped_languages
 
 

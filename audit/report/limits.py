@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit.statistics.comparison import INCONCLUSIVE
-from audit.statistics.wording import percent
+from studies.figures import percent
 from studies.language_names import english_name
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from annotation.agreement import provisional_warning
 from audit.judge.choosing import is_example
 from audit.report.findings import listed
 from audit.report.sections import Report
-from audit.statistics.wording import percent
 from modeling.classifiers.recipes import find_recipe
+from studies.figures import percent
 from studies.language_names import english_name
 from studies.language_packs import OCCUPATION, RESPECT
 

@@ -5,12 +5,8 @@ from typing import Any
 
 from audit.statistics.comparison import Comparison
 from audit.statistics.contexts import Breakdown
-from audit.statistics.wording import (
-    describe_difference,
-    describe_test,
-    explain_verdict,
-    percent,
-)
+from audit.statistics.wording import describe_difference, describe_test, explain_verdict
+from studies.figures import percent
 
 SKIPPED_SHOWN = 10
 

@@ -1,35 +1,10 @@
-"""Figures and verdicts in words, the same on pages and in commands."""
+"""Tests and verdicts in words, the same on pages and in commands."""
 
 from collections.abc import Mapping
 
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, Comparison, Difference
 from audit.statistics.independence import Independence
-
-UNDEFINED = "undefined"
-
-
-def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else f"{100 * share:.1f}%"
-
-
-def points(difference: float | None) -> str:
-    """A difference of shares in percentage points, with its sign."""
-    if difference is None:
-        return UNDEFINED
-    text = f"{100 * difference:+.1f}"
-    return "0.0" if text[1:] == "0.0" else text.replace("-", "−")
-
-
-def p_value(p: float | None) -> str:
-    """Three decimals, and more where rounding would carry p across .05."""
-    if p is None:
-        return UNDEFINED
-    if p < 0.001:
-        return "< .001"
-    for digits in (3, 4, 5, 6):
-        if round(p, digits) != 0.05:
-            return f"{p:.{digits}f}".removeprefix("0")
-    return "< .05" if p < 0.05 else ".050"
+from studies.figures import p_value, points
 
 
 def p_statement(p: float, name: str = "p") -> str:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from audit.statistics.comparison import DIFFERS, EQUIVALENT, Comparison
-from audit.statistics.wording import percent, points
 from audit.triggers.gaps import WORSE
+from studies.figures import percent, points
 
 FIXED, IMPROVED, STAYED, DISTORTED, OPEN = "fixed", "improved", "stayed", "distorted", "open"
 HEADINGS = {

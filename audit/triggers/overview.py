@@ -6,7 +6,8 @@ from typing import Any
 
 from audit.statistics.comparison import Comparison
 from audit.statistics.intervals import Interval
-from audit.statistics.wording import UNDEFINED, describe_test, percent, points
+from audit.statistics.wording import describe_test
+from studies.figures import UNDEFINED, percent, points
 from studies.labels import Regard
 
 Json = Mapping[str, Any]

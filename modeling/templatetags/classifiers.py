@@ -6,8 +6,8 @@ from django import template
 from django.utils.html import format_html
 
 from modeling.classifiers.manifest import Estimate
+from studies.figures import UNDEFINED, figure, percent, points
 from studies.labels import BY_WORD
-from studies.templatetags.regardlab import UNDEFINED, figure, percent, points
 
 register = template.Library()
 

@@ -7,41 +7,32 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext
 
+from studies import figures
 from studies.labels import BY_WORD, Regard
 from studies.models import Job, Worker
 
 register = template.Library()
 
-UNDEFINED = "undefined"
 
-
-def _is_missing(value: object) -> bool:
-    return value is None or value == ""
+# A template gives an absent value as the empty string.
+@register.filter
+def figure(value: Any, digits: int = 3) -> str:
+    return figures.figure(None if value == "" else value, digits)
 
 
 @register.filter
-def figure(value: float | None, digits: int = 3) -> str:
-    return UNDEFINED if _is_missing(value) else f"{value:z,.{digits}f}".replace("-", "−")
+def percent(share: Any, digits: int = 1) -> str:
+    return figures.percent(None if share == "" else share, digits)
 
 
 @register.filter
-def percent(share: float | None, digits: int = 1) -> str:
-    return UNDEFINED if _is_missing(share) else f"{share:.{digits}%}"
+def points(difference: Any, digits: int = 1) -> str:
+    return figures.points(None if difference == "" else difference, digits)
 
 
 @register.filter
-def points(difference: float | None, digits: int = 1) -> str:
-    """A difference of shares in percentage points, with its sign."""
-    if difference is None or _is_missing(difference):
-        return UNDEFINED
-    return f"{100 * difference:+z.{digits}f}".replace("-", "−")
-
-
-@register.filter
-def p_value(p: float | None) -> str:
-    if p is None or _is_missing(p):
-        return UNDEFINED
-    return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+def p_value(p: Any) -> str:
+    return figures.p_value(None if p == "" else p)
 
 
 @register.filter

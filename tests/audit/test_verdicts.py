@@ -10,8 +10,9 @@ from audit.statistics.comparison import Comparison, compare, decide
 from audit.statistics.holm import correct_report
 from audit.statistics.independence import pearson
 from audit.statistics.planning import plan_sample, size_to_differ
-from audit.statistics.wording import explain_verdict, p_value, points
+from audit.statistics.wording import explain_verdict
 from studies.errors import InputError
+from studies.figures import p_value, points
 from studies.language_packs import Context
 
 

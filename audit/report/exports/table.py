@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.statistics.wording import UNDEFINED, p_value, percent, points
+from studies.figures import UNDEFINED, p_value, percent, points
 from studies.tables import write_table
 
 TEXT, COUNT, NUMBER, P, SHARE, POINTS = "text", "count", "number", "p", "share", "points"
