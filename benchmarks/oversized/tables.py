@@ -103,7 +103,7 @@ def _text(
         return line(["1", "-1", text, *["1"] * (width - 3)]).encode(codec)
 
     header = b"" if line is _object else line(NAMES[:columns]).encode()
-    filler = "ä" + "x" * ((100 * MB - 50_000) // rows - len(row("ä", columns)))
+    filler = "„" + "x" * ((100 * MB - 50_000) // rows - len(row("„", columns)))
     return header + row(filler, columns) * (rows - 1) + row("y" * length, last)
 
 

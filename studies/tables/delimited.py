@@ -9,6 +9,7 @@ from typing import Any
 
 from studies.errors import InputError
 from studies.tables import limits
+from studies.tables.decoding import Text
 from studies.tables.formulas import unguard
 from studies.tables.measuring import measure_delimited
 from studies.tables.table import Grid, Line
@@ -17,22 +18,21 @@ from studies.tables.values import clean
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _ONE_COLUMN = "\x1f"
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
-_SAMPLE = 500_000
 
 Fit = Callable[[list[Line]], tuple[int, ...]]
 """How well the first rows suit the caller. Larger is better; the last figure is the width."""
 
 
-def read_delimited(text: str, name: str, encoding: str, fit: Fit) -> Grid:
-    if declared := _SEP_LINE.match(text):
-        separator, text = declared.group(1), text[declared.end() :]
-    else:
-        separator = _separator(text[:_SAMPLE], fit)
-    measure_delimited(text, name, separator)
-    lines, notes = _parse(text, name, separator)
+def read_delimited(text: Text, fit: Fit) -> Grid:
+    declared = _SEP_LINE.match(text.start)
+    separator = declared.group(1) if declared else _separator(text.start, fit)
+    start, stream = declared.end() if declared else 0, text.stream()
+    stream.read(start)
+    measure_delimited(stream, text.name, separator)
+    lines, notes = _parse(text.whole()[start:], text.name, separator)
     between = _SEPARATORS.get(separator)
     kind = f"text with {between}" if between else "text"
-    return Grid(name, f"{kind}, {encoding}", lines, separator=separator, notes=notes)
+    return Grid(text.name, f"{kind}, {text.encoding}", lines, separator=separator, notes=notes)
 
 
 def _reader(text: str, separator: str, **dialect: Any) -> Any:

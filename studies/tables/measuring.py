@@ -6,10 +6,11 @@ read. Where the marks alone are not clear, measuring stops, and the parser has t
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import IO
+from typing import IO, TextIO
 
 import numpy as np
 
@@ -34,19 +35,17 @@ class _Rows:
     long_cell_at: int | None = None
 
 
-def measure_delimited(text: str, name: str, separator: str) -> None:
+def measure_delimited(text: TextIO, name: str, separator: str) -> None:
     if separator.isascii():
-        _measure(text, 0, name, partial(_delimited_rows, separator=ord(separator)), header=1)
+        _measure(text, name, partial(_delimited_rows, separator=ord(separator)), header=1)
 
 
-def measure_records(text: str, start: int, name: str) -> None:
-    in_list = text[start] == "["
-    _measure(text, start + in_list, name, _objects, by_line=not in_list)
+def measure_records(text: TextIO, name: str, *, in_list: bool) -> None:
+    _measure(text, name, _objects, by_line=not in_list)
 
 
 def _measure(
-    text: str,
-    start: int,
+    text: TextIO,
     name: str,
     rows_of: Callable[[str], _Rows | None],
     *,
@@ -56,14 +55,15 @@ def _measure(
     def line(at: int) -> int:
         """The number that the parser gives a row: its line, or its place in a JSON list."""
         if by_line:
-            return 1 + (text.count("\n", 0, start + at) or text.count("\r", 0, start + at))
-        return 1 + count + (rows_of(text[start : start + at]) or _Rows(0)).count
+            return 1 + lines + _line_ends(stretch[:at])
+        return 1 + count + (rows_of(stretch[:at]) or _Rows(0)).count
 
-    count, widest = -header, 0
-    while start < len(text):
+    count, widest, lines, stretch, is_last = -header, 0, 0, "", False
+    while not is_last:
         for length in (min(_STRETCH, limits.MAX_ROW_LENGTH), limits.MAX_ROW_LENGTH + 1):
-            is_last = start + length > len(text)
-            rows = rows_of(text[start : start + length] + "\n" * is_last)
+            stretch += text.read(max(0, length - len(stretch)))
+            is_last = len(stretch) < length
+            rows = rows_of(stretch + "\n" * is_last)
             if rows is None or rows.end:
                 break
         if rows is None or (is_last and not rows.end):
@@ -76,7 +76,11 @@ def _measure(
             raise limits.cell_too_long(name, line(rows.long_cell_at))
         count, widest = count + rows.count, max(widest, rows.widest)
         limits.check_size(name, count, widest)
-        start += rows.end
+        lines, stretch = lines + _line_ends(stretch[: rows.end]), stretch[rows.end :]
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n" if "\n" in text else "\r")
 
 
 def _units(text: str) -> np.ndarray:
@@ -185,7 +189,7 @@ def _is_long_text(start_of_value: str) -> bool:
 def measure_xml(part: IO[bytes], name: str) -> None:
     """A worksheet, or the texts that a workbook's sheets share. Formulas are not counted."""
     count, widest, rest = -1, 0, b""
-    while more := part.read(2 * _STRETCH):
+    for more in _read_ahead(part):
         xml = rest + more
         end = max(xml.rfind(b"</row>" if b"</row>" in xml else b"</si>"), 0)
         end = len(xml) if len(xml) - end > limits.MAX_ROW_LENGTH else end
@@ -204,6 +208,15 @@ def measure_xml(part: IO[bytes], name: str) -> None:
             count, widest = count + int(np.count_nonzero(widths)), max(widest, int(widths.max()))
             _check_columns(xml, units, cells, name)
             limits.check_size(name, count, widest)
+
+
+def _read_ahead(part: IO[bytes]) -> Iterator[bytes]:
+    """Unpacking takes as long as measuring, and can go on meanwhile."""
+    with ThreadPoolExecutor(1) as pool:
+        following = pool.submit(part.read, 8 * _STRETCH)
+        while more := following.result():
+            following = pool.submit(part.read, 8 * _STRETCH)
+            yield more
 
 
 def _check_columns(xml: bytes, units: np.ndarray, cells: np.ndarray, name: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from studies.errors import InputError
 from studies.tables import limits
 from studies.tables.columns import Column
-from studies.tables.decoding import decode
+from studies.tables.decoding import find_encoding
 from studies.tables.delimited import read_delimited
 from studies.tables.headers import Wanted
 from studies.tables.records import Flatten, is_json, read_records
@@ -45,11 +45,9 @@ def read_table(
     if data.startswith(b"PK\x03\x04"):
         grids = read_workbook(data, name, sheet)
     else:
-        text, encoding = decode(data, name)
+        text = find_encoding(data, name)
         grids = [
-            read_records(text, name, encoding, flatten)
-            if is_json(text)
-            else read_delimited(text, name, encoding, wanted.fit)
+            read_records(text, flatten) if is_json(text.start) else read_delimited(text, wanted.fit)
         ]
     grids = [grid for grid in grids if len(grid.lines) > grid.header_first]
     if not grids:

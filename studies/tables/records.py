@@ -7,6 +7,7 @@ from typing import Any
 
 from studies.errors import InputError
 from studies.tables import limits
+from studies.tables.decoding import Text
 from studies.tables.measuring import measure_records
 from studies.tables.table import Grid, Line
 from studies.tables.values import as_text, clean, header_key, quoted
@@ -24,13 +25,14 @@ def is_json(text: str) -> bool:
     return _START.match(text) is not None
 
 
-def read_records(text: str, name: str, encoding: str, flatten: Flatten | None) -> Grid:
-    measure_records(text, _skip(text, 0), name)
+def read_records(text: Text, flatten: Flatten | None) -> Grid:
+    name = text.name
+    measure_records(text.stream(), name, in_list=text.start[_skip(text.start, 0)] == "[")
     header: list[str] = []
     by_key: dict[str, int] = {}
     by_field: dict[str, int] = {}
     lines: list[Line] = []
-    for number, record in _objects(text, name):
+    for number, record in _objects(text.whole(), name):
         try:
             rows = list(flatten(record)) if flatten else [record]
         except ValueError as error:
@@ -50,7 +52,7 @@ def read_records(text: str, name: str, encoding: str, flatten: Flatten | None) -
             if any(cells.values()):
                 lines.append((number, [cells.get(at, "") for at in range(len(header))]))
             limits.check_size(name, len(lines), len(header))
-    return Grid(name, f"JSON, {encoding}", [(0, header), *lines], header_first=True)
+    return Grid(name, f"JSON, {text.encoding}", [(0, header), *lines], header_first=True)
 
 
 def _cell(value: Any) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from datetime import date, time
 from decimal import Decimal
+from functools import lru_cache
 
 # Control characters, invisible marks and lone surrogates carry no meaning in a table, and
 # PostgreSQL or xlsx cannot store some of them.
@@ -35,6 +36,7 @@ def clean(cell: str) -> str:
     return unicodedata.normalize("NFC", cell).strip()
 
 
+@lru_cache(maxsize=4096)
 def header_key(name: str) -> str:
     """Equal for "Item-ID", "item_id" and "ITEM ID"."""
     return _NOT_IN_NAME.sub("", unicodedata.normalize("NFKC", name).casefold())

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from studies.errors import InputError
-from studies.tables import delimited, limits, records
+from studies.tables import ID, delimited, limits
 from studies.tables.measuring import measure_delimited, measure_records, measure_xml
 from tests.studies.tables.test_reading import read, text_of, xlsx
 
@@ -63,6 +63,12 @@ def test_a_thousand_columns_are_read_and_one_more_is_not(form):
         read(FORMS[form](table(columns=1001)))
 
 
+@pytest.mark.parametrize("form", ["csv", "quoted csv", "jsonl"])
+def test_a_cell_far_down_is_named_by_its_row(form):
+    with pytest.raises(InputError, match="row 20001: a cell is longer"):
+        read(FORMS[form](table(rows=20_000, length=20_001)))
+
+
 def test_a_row_of_a_json_list_is_named_by_its_place():
     with pytest.raises(InputError, match="row 4: a cell is longer"):
         read(json.dumps(objects(table(length=20_001))))
@@ -96,7 +102,7 @@ def test_no_jumble_of_marks_is_measured_larger_than_it_is_parsed(monkeypatch, se
             patch.setattr(limits, "MAX_ROWS", len(lines) - 1)
             patch.setattr(limits, "MAX_COLUMNS", max(map(len, lines), default=0))
             patch.setattr(limits, "MAX_CELL_LENGTH", max(map(len, sum(lines, [""]))))
-            measure_delimited(text, "a", separator)
+            measure_delimited(io.StringIO(text, newline=""), "a", separator)
         compared += 1
     assert compared > 500
 
@@ -104,6 +110,6 @@ def test_no_jumble_of_marks_is_measured_larger_than_it_is_parsed(monkeypatch, se
 def test_a_comment_among_json_lines_is_not_measured(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 1)
     text = '{"id": 1}\n// {"id": 2}\n'
-    assert len(records.read_records(text, "a", "UTF-8", None).lines) == 2
+    assert len(read(text, [ID]).rows) == 1
     with pytest.raises(InputError, match="1 rows"):
-        measure_records(text.replace("//", ""), 0, "a")
+        measure_records(io.StringIO(text.replace("//", "")), "a", in_list=False)
