@@ -6,17 +6,21 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
 
+from django.urls import reverse
+
 from annotation import introduction, invitations
 from annotation.gold import freeze_gold_set
 from annotation.importing import import_ratings
 from audit.facets.lexica import Draft, create_facet, latest_lexica
 from benchmarks.oversized.lab import FORM, MB, Case, Lab
 from benchmarks.visitors import Participant
+from studies.accounts import save_account
+from studies.tokens import create_token
 from surveys.creating import create_survey
 
 
 def cases(lab: Lab) -> Iterator[Case]:
-    for part in (_sizes, _collecting, _rating, _training, _auditing, _wording):
+    for part in (_sizes, _tokens, _collecting, _rating, _training, _auditing, _wording):
         yield from part(lab)
 
 
@@ -44,6 +48,15 @@ def _sizes(lab: Lab) -> Iterator[Case]:
         ("elements", [1] * 20_001, "at most 20,000 elements"),
     ):
         yield Case(f"JSON: {limit}", "after 1.9 MB", lab.json("batches/", [*lists, last]), message)
+
+
+def _tokens(lab: Lab) -> Iterator[Case]:
+    account = save_account("collector")
+    submit = partial(lab.submit, reverse("studies:tokens"), lab.browser(account))
+    yield Case("Token: days", "page", partial(submit, days="731"), "from 1 to 730", 200)
+    for _ in range(20):
+        create_token(account)
+    yield Case("Account: tokens", "page", partial(submit, days="1"), "at most 20 tokens", 200)
 
 
 def _collecting(lab: Lab) -> Iterator[Case]:

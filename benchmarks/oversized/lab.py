@@ -117,6 +117,15 @@ class Lab:
         headers = {**self.token, "Content-Type": form.headers["Content-Type"]}
         return partial(self.send, "POST", self._route(path), headers, form.read())
 
+    def submit(self, path: str, by: Headers, **fields: str) -> Reply:
+        """For a form whose refusal is a message on the next page. Both requests are timed."""
+        cookies = dict(pair.split("=") for pair in by["Cookie"].split("; "))
+        with httpx.Client(cookies=cookies, follow_redirects=True, trust_env=False) as client:
+            start, data = time.perf_counter(), fields | {"csrfmiddlewaretoken": CSRF}
+            page = client.post(self.installation.url + path, data=data)
+        seconds = time.perf_counter() - start
+        return Reply(page.status_code, _readable(page.text), seconds, _peak_mb(self.server.pid))
+
     def command(self, *arguments: str) -> Reply:
         """Timed from its first line of progress, which leaves out Python's start."""
         process = self.installation.start(
