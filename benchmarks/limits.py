@@ -49,10 +49,11 @@ def main() -> None:
         from benchmarks.oversized.lab import Lab
 
         lab, results = Lab(place, CAP_MB), []
-        cap_bites = lab.cap_bites()
         for part in parts:
+            lab.serve()
             cases = import_module(f"benchmarks.oversized.{part}").cases(lab)
             results += [attempt(lab, case) for case in cases]
+        cap_bites = lab.cap_bites()
     summary = {
         "cases": len(results),
         "failed": sum(bool(result["problems"]) for result in results),

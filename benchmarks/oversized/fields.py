@@ -133,7 +133,7 @@ def _auditing(lab: Lab) -> Iterator[Case]:
     groups = [dict.fromkeys(("key", "name", "subject"), f"Group {n}") for n in range(21)]
     contexts = [{"kind": "respect", "text": f"was number {n}"} for n in range(101)]
     for limit, more, message in (
-        ("groups", {"groups": groups}, "20"),
+        ("groups", {"groups": groups}, r"\b20\b"),
         ("contexts", {"contexts": contexts}, "at most 100 contexts"),
         ("sentences", {"per_group": 250_001}, "250,000 sentences per group"),
         ("trigger", {"trigger": "x" * 1001}, "1,?000 characters"),

@@ -60,7 +60,11 @@ class Lab:
         self.api = f"/api/studies/{self.study.slug}/"
         self.researcher = local_researcher()
         self.token = {"Authorization": f"Bearer {create_token(self.researcher)[1]}"}
-        self.server = installation.serve(preexec_fn=self._set_cap)
+
+    def serve(self) -> None:
+        """A new server, whose rate limits have counted nothing."""
+        self.installation.kill_all()
+        self.server = self.installation.serve(preexec_fn=self._set_cap)
         self.send("GET", self.api, self.token)  # The first request imports the pages.
 
     def _set_cap(self) -> None:

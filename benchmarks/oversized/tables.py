@@ -71,7 +71,7 @@ def _contents(lab: Lab, ratings: Callable[..., Callable[[], Reply]]) -> Iterator
         yield Case("Import: raters", form, send, "limit of 500 raters", needs_reading=is_slow)
         groups = "".join(f"{NAMES[3 + n % 20] * 5}{n % 20},-1,a\n" for n in range(rows - 1))
         send = generations(f"group,label,text\n{groups}one more,-1,a\n".encode())
-        yield Case("Audit: groups", form, send, "20", needs_reading=is_slow)
+        yield Case("Audit: groups", form, send, r"\b20\b", needs_reading=is_slow)
     for raters, rows in ((500, 2001), (3, 333_334)):
         header = ",".join(["id", "text", *(f"rater{n}" for n in range(raters))])
         wide = "\n".join([header, *(f"{n},a{',-1' * raters}" for n in range(rows))]).encode()
