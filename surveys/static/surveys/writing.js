@@ -68,6 +68,7 @@ async function send() {
   } else if (response && response.status < 500 && response.status !== 429) {
     form.submit(); // It was refused, and the server's page says why.
   } else {
+    form.querySelector("#problem")?.remove(); // It was about an earlier text.
     unsent.hidden = false;
     retry = setTimeout(send, RETRY_MS * (0.5 + Math.random()));
   }
