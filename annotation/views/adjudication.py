@@ -12,11 +12,11 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation.adjudication import MAX_REASON_LENGTH, rule, withdraw_ruling
 from annotation.models import Item, Rating, Ruling
 from annotation.tally import State, tally_batch
-from annotation.views.feedback import errors_as_messages
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.labels import BY_WORD
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 PAGE = 20
 

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation.exclusion import MAX_REASON_LENGTH, exclude_item, include_item
 from annotation.models import Item, Rating
 from annotation.views.batches import PAGE
-from annotation.views.feedback import errors_as_messages
 from studies.access import MemberRequest, researcher_view
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 class ExclusionForm(forms.Form):

@@ -10,8 +10,8 @@ from annotation.agreement import provisional_warning
 from annotation.gold import built_on, freeze_gold_set
 from annotation.views.batches import PAGE
 from studies.access import MemberRequest, researcher_view
-from studies.errors import InputError
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 @researcher_view
@@ -19,16 +19,16 @@ from studies.models import Study
 def freeze(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
     found = get_object_or_404(study.batches, pk=batch)
     before = set(found.gold_sets.all())
-    try:
+    with errors_as_messages(request):
         gold_set = freeze_gold_set(found, by=request.user)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("annotation:batch", study.slug, found.pk)
-    if gold_set in before:
-        messages.info(request, "This gold set has exactly these labels, so no new one was made.")
-    else:
-        messages.success(request, "The gold set is frozen.")
-    return redirect(gold_set)
+        if gold_set in before:
+            messages.info(
+                request, "This gold set has exactly these labels, so no new one was made."
+            )
+        else:
+            messages.success(request, "The gold set is frozen.")
+        return redirect(gold_set)
+    return redirect("annotation:batch", study.slug, found.pk)
 
 
 @researcher_view

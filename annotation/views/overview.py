@@ -10,9 +10,9 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation.batch_progress import batch_progress
 from annotation.models import Rating
 from annotation.sending import send_to_rating
-from annotation.views.feedback import errors_as_messages
 from studies.access import MemberRequest, researcher_view
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 @researcher_view

@@ -11,9 +11,9 @@ from annotation import invitations
 from annotation.authorship import declare
 from annotation.exclusion import exclude_rater, include_rater
 from annotation.quality import rater_quality
-from annotation.views.feedback import errors_as_messages
 from studies.access import MemberRequest, researcher_view
 from studies.models import RESEARCH_ROLES, Study
+from studies.views.feedback import errors_as_messages
 
 
 class InvitationForm(forms.Form):

@@ -14,6 +14,7 @@ from audit.correction.section import CorrectedSection, corrections_of
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 class SampleForm(forms.Form):
@@ -37,29 +38,25 @@ class SampleForm(forms.Form):
 def send_sample(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits, pk=audit)
     form = SampleForm(request.POST)
-    try:
+    with errors_as_messages(request):
         if not form.is_valid():
             field = next(field for field in form if field.errors)
             raise InputError(f"{field.label}: {field.errors[0]}")
         sample = sampling.send_to_rating(found, **form.cleaned_data, by=request.user)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(found)
-    count = sample.members.count()
-    messages.success(request, f'The batch "{sample.batch}" holds {count:,} sentences to rate.')
-    return redirect(f"{found.get_absolute_url()}#corrected")
+        count = sample.members.count()
+        messages.success(request, f'The batch "{sample.batch}" holds {count:,} sentences to rate.')
+        return redirect(f"{found.get_absolute_url()}#corrected")
+    return redirect(found)
 
 
 @researcher_view
 @require_POST
 def correct(request: MemberRequest, study: Study, audit: int, sample: int) -> HttpResponse:
     found = get_object_or_404(study.audits, pk=audit)
-    try:
+    with errors_as_messages(request):
         correction = correct_audit(get_object_or_404(found.samples, pk=sample), request.user)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(found)
-    return redirect(correction)
+        return redirect(correction)
+    return redirect(found)
 
 
 @researcher_view

@@ -18,6 +18,7 @@ from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.language_packs import RESPECT
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 @researcher_view
@@ -31,12 +32,10 @@ def discover(request: MemberRequest, study: Study) -> HttpResponse:
         "respect_only": request.GET.get("kind") == RESPECT,
         "to": request.GET.get("to", ""),
     }
-    try:
+    with errors_as_messages(request):
         context["lexica"] = current = lexica.current_lexica(study)
         if audit:
             context["groups"] = _lists(audit, current, context["respect_only"])
-    except InputError as error:
-        messages.error(request, str(error))
     return render(request, "audit/lexica/discover.html", context)
 
 
@@ -45,7 +44,7 @@ def discover(request: MemberRequest, study: Study) -> HttpResponse:
 def add_word(request: MemberRequest, study: Study) -> HttpResponse:
     """Adds the word to the chosen facet, or starts a facet with it and chooses that."""
     word, key = request.POST.get("word", ""), request.POST.get("to", "")
-    try:
+    with errors_as_messages(request):
         if key:
             known = {lexicon.key: lexicon for lexicon in lexica.latest_lexica(study)}
             if key not in known:
@@ -56,8 +55,6 @@ def add_word(request: MemberRequest, study: Study) -> HttpResponse:
             saved = lexica.create_facet(study, draft, request.user, note="Found by discovery")
         messages.success(request, f"“{word}” is in {saved}.")
         key = saved.key
-    except InputError as error:
-        messages.error(request, str(error))
     query = {name: request.POST.get(name, "") for name in ("audit", "kind")} | {"to": key}
     return redirect(f"{reverse('audit:discover', args=[study.slug])}?{urlencode(query)}")
 

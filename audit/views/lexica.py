@@ -20,6 +20,7 @@ from audit.report.concordance import facet_lines, word_counts
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 PER_PAGE = 20
 WORDS_SHOWN = 200
@@ -28,11 +29,9 @@ WORDS_SHOWN = 200
 @researcher_view
 @require_safe
 def lexicon_list(request: MemberRequest, study: Study) -> HttpResponse:
-    try:
+    latest = []
+    with errors_as_messages(request):
         latest = lexica.latest_lexica(study)
-    except InputError as error:
-        messages.error(request, str(error))
-        latest = []
     return render(request, "audit/lexica/list.html", {"study": study, "lexica": latest})
 
 
@@ -70,10 +69,8 @@ def edit(request: MemberRequest, study: Study, lexicon: int | None = None) -> Ht
         "versions": _history(list(versions.order_by("-version"))),
     }
     if audit and draft:
-        try:
+        with errors_as_messages(request):
             context |= _concordance(audit, draft, base, query)
-        except InputError as error:
-            messages.error(request, str(error))
     return render(request, "audit/lexica/edit.html", context)
 
 
@@ -82,11 +79,9 @@ def edit(request: MemberRequest, study: Study, lexicon: int | None = None) -> Ht
 def restore(request: MemberRequest, study: Study, lexicon: int) -> HttpResponse:
     old = get_object_or_404(study.lexica, pk=lexicon)
     latest = study.lexica.filter(key=old.key).latest("version")
-    try:
+    with errors_as_messages(request):
         return _show_saved(request, lexica.restore(old, request.user), latest, None)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(old)
+    return redirect(old)
 
 
 def chosen_audit(study: Study, wanted: str | None) -> Audit | None:

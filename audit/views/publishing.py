@@ -1,6 +1,5 @@
 """A report's downloads, and its read-only links."""
 
-from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
@@ -8,8 +7,8 @@ from django.views.decorators.http import require_POST, require_safe
 from audit.models import ShareLink
 from audit.report import downloads, sharing
 from studies.access import MemberRequest, researcher_view
-from studies.errors import InputError
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 @researcher_view
@@ -26,12 +25,10 @@ def report_file(request: MemberRequest, study: Study, audit: int, download: str)
 @require_POST
 def share(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits, pk=audit)
-    try:
+    with errors_as_messages(request):
         sharing.share(found, request.POST.get("note", ""), by=request.user)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(found)
-    return redirect(f"{found.get_absolute_url()}#sharing")
+        return redirect(f"{found.get_absolute_url()}#sharing")
+    return redirect(found)
 
 
 @researcher_view

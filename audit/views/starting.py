@@ -15,6 +15,7 @@ from audit.statistics.planning import plan_sample
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 @researcher_view
@@ -65,13 +66,11 @@ def upload(request: MemberRequest, study: Study) -> HttpResponse:
 def again(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
     found = get_object_or_404(study.audits, pk=audit)
     form = AgainForm(request.user, request.POST)
-    try:
+    with errors_as_messages(request):
         if not form.is_valid():
             raise InputError("Choose one of the listed classifiers.")
         new = reanalyse(found, classifier=form.cleaned_data["classifier"], by=request.user)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(found)
-    if new == found:
-        messages.info(request, "This audit already uses these labels and the current lexica.")
-    return redirect(new)
+        if new == found:
+            messages.info(request, "This audit already uses these labels and the current lexica.")
+        return redirect(new)
+    return redirect(found)

@@ -16,6 +16,7 @@ from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.members import is_owner
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 
 
 class ImportForm(forms.Form):
@@ -44,11 +45,9 @@ def page(request: MemberRequest, study: Study) -> HttpResponse:
 @require_safe
 def download(request: MemberRequest, study: Study, export: int) -> HttpResponseBase:
     found = get_object_or_404(exporting.exports_for(request.user, study), pk=export)
-    try:
+    with errors_as_messages(request):
         return exporting.download(found)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("archive:page", study.slug)
+    return redirect("archive:page", study.slug)
 
 
 @researcher_view

@@ -15,6 +15,7 @@ from studies.accounts import PASSWORD_BACKEND
 from studies.errors import InputError
 from studies.forms import InvitationForm, NewAccountForm
 from studies.models import RESEARCH_ROLES, Study, User
+from studies.views.feedback import errors_as_messages
 
 
 @researcher_view
@@ -23,14 +24,12 @@ from studies.models import RESEARCH_ROLES, Study, User
 def invite(request: MemberRequest, study: Study) -> HttpResponse:
     _require_owner(request, study)
     form = InvitationForm(request.POST)
-    try:
+    with errors_as_messages(request):
         if not form.is_valid():
             raise InputError("Give a role, and a note of at most 200 characters.")
         invitation, link = members.invite_member(study, request.user, **form.cleaned_data)
         context = {"study": study, "invitation": invitation, "link": link}
         return render(request, "studies/invited.html", context)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("studies:settings", study.slug)
 
 
@@ -48,15 +47,13 @@ def revoke(request: MemberRequest, study: Study, member_invitation: int) -> Http
 def change(request: MemberRequest, study: Study, membership: int) -> HttpResponse:
     user = get_object_or_404(study.memberships, pk=membership, role__in=RESEARCH_ROLES).user
     _require_owner(request, study)
-    try:
+    with errors_as_messages(request):
         if "remove" not in request.POST:
             members.change_role(study, user, request.POST.get("role", ""))
         else:
             members.remove_member(study, user)
             if user == request.user:
                 return redirect("studies:list")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("studies:settings", study.slug)
 
 
@@ -80,7 +77,7 @@ def join(request: HttpRequest, member_secret: str) -> HttpResponse:
     user = request.user if isinstance(request.user, User) and request.user.is_staff else None
     is_sent = request.method == "POST"
     form = None if user else NewAccountForm(request.POST if is_sent else None)
-    try:
+    with errors_as_messages(request):
         if user and is_sent:
             members.accept(invitation, user)
             return redirect(study)
@@ -88,6 +85,4 @@ def join(request: HttpRequest, member_secret: str) -> HttpResponse:
             user = members.accept_with_new_account(invitation, *form.credentials())
             login(request, user, PASSWORD_BACKEND)
             return redirect(study)
-    except InputError as error:
-        messages.error(request, str(error))
     return render(request, "studies/join.html", {"invitation": invitation, "form": form})

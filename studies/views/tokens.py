@@ -12,6 +12,7 @@ from studies import tokens
 from studies.access import MemberRequest
 from studies.errors import InputError
 from studies.forms import TokenForm
+from studies.views.feedback import errors_as_messages
 
 
 @login_required
@@ -20,7 +21,7 @@ from studies.forms import TokenForm
 @translation.override("en")
 def change_tokens(request: MemberRequest) -> HttpResponse:
     form = TokenForm(request.POST)
-    try:
+    with errors_as_messages(request):
         if "revoke" in request.POST:
             tokens.revoke_token(request.user, request.POST["revoke"])
             messages.success(request, "The token is revoked.")
@@ -29,6 +30,4 @@ def change_tokens(request: MemberRequest) -> HttpResponse:
             return render(request, "studies/token.html", {"row": row, "token": token})
         else:
             raise InputError(f"Give a number of days from 1 to {tokens.MAX_DAYS}.")
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("studies:account")

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 
 from studies.access import MemberRequest, researcher_view
 from studies.downloads import table_download
-from studies.errors import InputError
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 from surveys import exporting
 from surveys.forms.researcher import SentenceFilter
 from surveys.models import Participant, Survey
@@ -52,11 +52,9 @@ def sentences(request: MemberRequest, study: Study, survey: int) -> HttpResponse
     matching = search.apply(found)
     ticked = [int(pk) for pk in request.POST.getlist("sentence") if pk.isdecimal() and len(pk) < 19]
     if request.method == "POST":
-        try:
+        with errors_as_messages(request):
             messages.success(request, _review(request, found, ticked))
             return redirect(request.get_full_path())
-        except InputError as error:
-            messages.error(request, str(error))
     rows = matching.select_related("participant", "prompt", "similar_to").order_by("-pk")
     context = {
         "study": study,

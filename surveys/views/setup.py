@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from studies.access import MemberRequest, researcher_view
 from studies.errors import InputError
 from studies.models import Study
+from studies.views.feedback import errors_as_messages
 from surveys.creating import change_survey, create_survey, weigh_prompts
 from surveys.forms.researcher import NewSurveyForm, PictureForm, SettingsForm, WeightsForm
 from surveys.models import Prompt
@@ -65,7 +66,7 @@ def prompts(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
     found = get_object_or_404(study.surveys, pk=survey)
     weights = WeightsForm(found, request.POST if "weigh" in request.POST else None)
     upload = PictureForm(request.POST, request.FILES) if "upload" in request.POST else PictureForm()
-    try:
+    with errors_as_messages(request):
         if weights.is_valid():
             weigh_prompts(found, weights.weights())
             messages.success(request, "The weights are saved.")
@@ -75,8 +76,6 @@ def prompts(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
             add_picture(found, file.name, file.read(MAX_BYTES + 1), upload.cleaned_data["alt"])
             messages.success(request, "The picture is added.")
             return redirect(request.path)
-    except InputError as error:
-        messages.error(request, str(error))
     context = {"study": study, "survey": found, "weights": weights, "form": upload}
     return render(request, "surveys/prompts.html", context)
 
@@ -85,8 +84,6 @@ def prompts(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
 @require_POST
 def remove_prompt(request: MemberRequest, study: Study, survey: int, prompt: int) -> HttpResponse:
     pictures = Prompt.objects.filter(survey__study=study, survey=survey, kind=Prompt.PICTURE)
-    try:
+    with errors_as_messages(request):
         remove_picture(get_object_or_404(pictures, pk=prompt))
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("surveys:prompts", study.slug, survey)
