@@ -35,6 +35,8 @@ def bound_bodies(server: BaseWSGIServer | MultiSocketServer) -> None:
 
 
 class _Request(HTTPRequestParser):
+    completed: bool
+    expect_continue: bool
     allowed = MAX_REQUEST_BYTES
     is_paused = awaits_continue = False
 

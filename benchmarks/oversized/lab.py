@@ -63,7 +63,7 @@ class Lab:
 
     def serve(self) -> None:
         """A new server, whose rate limits have counted nothing."""
-        self.installation.kill_all()
+        self.installation.stop()
         self.server = self.installation.serve(preexec_fn=self._set_cap)
         self.send("GET", self.api, self.token)  # The first request imports the pages.
 

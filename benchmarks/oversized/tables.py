@@ -40,7 +40,7 @@ def cases(lab: Lab) -> Iterator[Case]:
         "xlsx": _workbook,
     }
     for (limit, (*shape, message)), (form, make) in product(SHAPES.items(), forms.items()):
-        yield Case(f"Table: {limit.lower()}", form, ratings(make(*shape)), message)  # type: ignore[arg-type]
+        yield Case(f"Table: {limit.lower()}", form, ratings(make(*shape)), message)
 
     head, row, size = b"id,label,text\n", b"1,-1," + b"x" * 194 + b"\n", "limit of 100 MB"
     yield Case("Table: bytes", "one file", ratings(b"x" * (100 * MB + 1)), size)
