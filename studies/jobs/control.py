@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from studies.jobs.queue import wake
@@ -44,8 +45,7 @@ def enqueue(
 
 
 def wake_on_commit(jobs: Iterable[Job]) -> None:
-    for job in jobs:
-        transaction.on_commit(partial(wake, job.pk, job.urgent))
+    transaction.on_commit(partial(wake, list(jobs)))
 
 
 def cancel(job: Job) -> None:
@@ -68,10 +68,13 @@ def stop(jobs: QuerySet[Job], state: Job.State, error: str = "") -> None:
 @transaction.atomic
 def retry(job: Job) -> None:
     """Resume a failed or cancelled job, and what it waited for, from their checkpoints."""
-    stopped = Job.objects.filter(pk=job.pk, state__in=Job.STOPPED)
-    if _requeue(stopped, error="", crashes=0, finished_at=None):
-        for awaited in job.awaits.filter(state__in=Job.STOPPED).order_by("pk"):
-            retry(awaited)
+    stopped = Job.objects.filter(state__in=Job.STOPPED)
+    ids: set[int] = set()
+    level = stopped.filter(pk=job.pk)
+    while found := set(level.values_list("pk", flat=True)) - ids:
+        ids |= found
+        level = stopped.filter(awaited_by__in=found)
+    _requeue(stopped.filter(pk__in=ids), error="", crashes=0, finished_at=None)
 
 
 def settle_waiting() -> None:
@@ -87,7 +90,8 @@ def settle_waiting() -> None:
 
 def recover_stale() -> None:
     """Resume jobs whose worker has died, unless they seem to be what kills it."""
-    limit = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
+    # By the database's clock, as each heartbeat is, since the hosts' clocks may differ.
+    limit = Now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
     stale = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=limit)
     if stale.exists():
         stop(
@@ -100,8 +104,7 @@ def recover_stale() -> None:
     settle_waiting()
 
 
-def _requeue(jobs: QuerySet[Job], **changes: Any) -> int:
-    found = list(jobs.only("urgent"))
-    count = jobs.update(state=Job.State.QUEUED, lease=None, **changes) if found else 0
-    wake_on_commit(found)
-    return count
+def _requeue(jobs: QuerySet[Job], **changes: Any) -> None:
+    if found := list(jobs.only("urgent").order_by("pk")):
+        jobs.update(state=Job.State.QUEUED, lease=None, **changes)
+        wake_on_commit(found)

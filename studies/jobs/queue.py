@@ -4,6 +4,7 @@ Urgent jobs have a lane of their own, so that an hour of training never holds th
 """
 
 import logging
+from collections.abc import Iterable
 from functools import cache
 
 from django.conf import settings
@@ -11,6 +12,8 @@ from django.db import connection
 from django.utils.module_loading import import_string
 from huey import Huey, RedisHuey, SqliteHuey
 from huey.api import TaskWrapper
+
+from studies.models import Job
 
 logger = logging.getLogger(__name__)
 
@@ -43,9 +46,11 @@ def huey(lane: str = LONG) -> Huey:
     return _task(lane).huey
 
 
-def wake(pk: int, urgent: bool = False) -> None:
-    """Tell a worker about a job. A lost call costs seconds: workers also look in the database."""
-    try:
-        _task(SHORT if urgent else LONG)(pk)
-    except Exception as error:
-        logger.warning("The queue did not take job %s: %s", pk, error)
+def wake(jobs: Iterable[Job]) -> None:
+    """Tell workers about jobs. A lost call costs seconds: workers also look in the database."""
+    for job in jobs:
+        try:
+            _task(SHORT if job.urgent else LONG)(job.pk)
+        except Exception as error:
+            logger.warning("The queue did not take job %s: %s", job.pk, error)
+            return  # Each further one would wait for its own time-out.

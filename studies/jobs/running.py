@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, transaction
+from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -113,7 +114,7 @@ class Run:
             raise Waiting
 
     def _update(self, **changes: Any) -> None:
-        if not self.mine.update(heartbeat=timezone.now(), **changes):
+        if not self.mine.update(heartbeat=Now(), **changes):
             raise LeaseLost
 
 
@@ -121,14 +122,14 @@ def run_job(pk: int, on_progress: Callable[[], None] | None = None) -> None:
     """Run the job if it is queued. Of several callers, exactly one does."""
     lease = uuid.uuid4()
     queued = Job.objects.filter(pk=pk, state=Job.State.QUEUED)
-    if not queued.update(state=Job.State.RUNNING, lease=lease, heartbeat=timezone.now()):
+    if not queued.update(state=Job.State.RUNNING, lease=lease, heartbeat=Now()):
         return
     job = Job.objects.get(pk=pk)
     job.lease = lease
     run = Run(job, on_progress)
     _own_leases.add(lease)
     try:
-        with beating(lambda: run.mine.update(heartbeat=timezone.now())):
+        with beating(lambda: run.mine.update(heartbeat=Now())):
             result = import_string(job.handler)(run, **job.arguments)
         run.mine.update(
             state=Job.State.DONE, result=result, lease=None, message="", finished_at=timezone.now()
@@ -141,13 +142,13 @@ def run_job(pk: int, on_progress: Callable[[], None] | None = None) -> None:
         # The database is away or full, so nothing can be recorded. The job goes stale and resumes.
         logger.warning("Job %s lost the database: %s", pk, error)
         raise
-    except Exception as error:
+    except KeyboardInterrupt:
+        run.mine.update(state=Job.State.QUEUED, lease=None)
+        raise
+    except BaseException as error:  # A panic in a library's Rust code is no Exception.
         logger.exception("Job %s failed", pk)
         reason = DISK_FULL if is_disk_full(error) else f"{type(error).__name__}: {error}"
         stop(run.mine, Job.State.FAILED, reason[:2000])
-    except BaseException:
-        run.mine.update(state=Job.State.QUEUED, lease=None)
-        raise
     finally:
         _own_leases.discard(lease)
     settle_waiting()

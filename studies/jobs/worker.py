@@ -22,10 +22,12 @@ NICENESS = 10
 
 
 def sweep(worker: Worker, lane: str) -> None:
+    # First, so that a worker that cannot reach its queue does not count as running.
+    is_empty = not huey(lane).pending_count()
     worker.heartbeat = timezone.now()
     worker.save()
     recover_stale()
-    if not huey(lane).pending_count():
+    if is_empty:
         queued = Job.objects.filter(state=Job.State.QUEUED, urgent=lane == SHORT)
         wake_on_commit(queued.only("urgent").order_by("pk"))
 
@@ -50,8 +52,12 @@ def work(lane: str) -> None:
 @contextmanager
 def child_worker(*arguments: str) -> Iterator[None]:
     """A worker process that is replaced if it dies, and ends with this one, however that ends."""
-    command = [sys.executable, "-m", "django", "worker", "--child", *arguments]
-    start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, process_group=0)
+    # It imports from where this process does, and not an audit.py that lies in the current folder.
+    command = [sys.executable, "-P", "-m", "django", "worker", "--child", *arguments]
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    start = partial(
+        subprocess.Popen, command, env=variables, stdin=subprocess.PIPE, process_group=0
+    )
     child = start()
 
     def revive() -> None:

@@ -2,10 +2,15 @@
 
 import os
 import time
+from datetime import timedelta
 from pathlib import Path
+from unittest import mock
+
+from django.utils import timezone
 
 from studies import jobs
 from studies.errors import InputError
+from studies.jobs.control import recover_stale
 from studies.models import Job
 
 
@@ -69,3 +74,21 @@ def die_once(run, marker):
 
 def quote_binary(run):
     raise InputError("Cannot read a\x00b\udcff.")
+
+
+class Panic(BaseException):
+    """As a library written in Rust raises it."""
+
+
+def panic(run):
+    raise Panic("index out of bounds")
+
+
+def interrupted(run):
+    raise KeyboardInterrupt
+
+
+def meet_a_host_whose_clock_is_ahead(run):
+    with mock.patch("django.utils.timezone.now", return_value=timezone.now() + timedelta(hours=1)):
+        recover_stale()
+    run.progress(1, 1)

@@ -1,15 +1,21 @@
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
+import redis
 from django.utils import timezone
 
-from benchmarks.servers import wait_until
+from benchmarks.servers import free_port, wait_until
 from studies import jobs
 from studies.errors import InputError
+from studies.jobs import queue
 from studies.jobs.control import recover_stale
-from studies.jobs.queue import huey
+from studies.jobs.queue import LONG, huey
 from studies.jobs.running import run_job
+from studies.jobs.worker import sweep
 from studies.models import Job, Worker
+from tests.processes import ROOT
 
 pytestmark = pytest.mark.both_databases
 
@@ -30,7 +36,12 @@ def test_a_job_keeps_its_result_and_does_not_run_twice(study):
 
 
 @pytest.mark.parametrize(
-    ("name", "reason"), [("refuse", "Too few sentences."), ("crash", "KeyError: 'bug'")]
+    ("name", "reason"),
+    [
+        ("refuse", "Too few sentences."),
+        ("crash", "KeyError: 'bug'"),
+        ("panic", "Panic: index out of bounds"),
+    ],
 )
 def test_a_failed_job_says_why(study, name, reason):
     job = enqueue(study, name)
@@ -59,12 +70,14 @@ def test_a_failed_step_stops_the_rest_and_a_retry_keeps_finished_steps(study, tm
     assert fresh(steps[0]).finished_at == steps[0].finished_at
 
 
-def test_cancelling_reaches_the_steps_of_steps(study):
+def test_cancelling_and_resuming_reach_the_steps_of_steps(study):
     job = enqueue(study, "pipeline")
     run_job(job.pk)
     run_job(job.steps.get().pk)
     jobs.cancel(job)
     assert list(Job.objects.values_list("state", flat=True)) == ["cancelled"] * 4
+    jobs.retry(job)
+    assert list(Job.objects.values_list("state", flat=True)) == ["queued"] * 4
 
 
 def test_a_cancelled_run_writes_nothing(study):
@@ -148,3 +161,53 @@ def test_a_job_fails_with_its_reason_even_if_no_database_can_store_that(study):
     job = enqueue(study, "quote_binary")
     run_job(job.pk)
     assert (fresh(job).state, fresh(job).error) == ("failed", "Cannot read a?b?.")
+
+
+def test_an_interrupted_command_hands_its_job_back(study):
+    job = enqueue(study, "interrupted")
+    with pytest.raises(KeyboardInterrupt):
+        run_job(job.pk)
+    assert (fresh(job).state, fresh(job).crashes) == ("queued", 0)
+
+
+def test_a_host_with_a_wrong_clock_takes_no_running_job_for_dead(study):
+    job = enqueue(study, "meet_a_host_whose_clock_is_ahead")
+    run_job(job.pk)
+    assert (fresh(job).state, fresh(job).crashes) == ("done", 0)
+
+
+@pytest.fixture
+def absent_redis(settings, monkeypatch):
+    settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}/0"
+    monkeypatch.setattr(queue, "_task", queue._task.__wrapped__)
+
+
+def test_resuming_many_steps_waits_for_an_absent_queue_only_once(
+    study, absent_redis, caplog, django_capture_on_commit_callbacks
+):
+    job = enqueue(study, "sum_in_steps", count=20)
+    run_job(job.pk)
+    jobs.cancel(job)
+    with django_capture_on_commit_callbacks(execute=True):
+        jobs.retry(job)
+    assert Job.objects.filter(state="queued").count() == 21
+    assert caplog.text.count("The queue did not take") == 1
+
+
+def test_a_worker_that_cannot_reach_its_queue_does_not_count_as_running(db, absent_redis):
+    with pytest.raises(redis.ConnectionError):
+        sweep(Worker(), LONG)
+    assert not Worker.objects.alive().exists()
+
+
+def test_a_script_in_the_workers_folder_does_not_stop_short_jobs(
+    study, process_environment, tmp_path
+):
+    (tmp_path / "audit.py").write_text("raise SystemExit('A script of the researcher.')")
+    job = jobs.enqueue(study, "tests.studies.handlers.add", {"a": 1, "b": 1}, title="", urgent=True)
+    command = [sys.executable, ROOT / "manage.py", "worker"]
+    with subprocess.Popen(command, cwd=tmp_path, env=process_environment) as worker:
+        try:
+            wait_until(lambda: fresh(job).state == "done", 30)
+        finally:
+            worker.terminate()
