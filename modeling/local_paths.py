@@ -54,5 +54,5 @@ def _allowed_folders() -> list[Path] | None:
     folders = [Path(folder).expanduser() for folder in listed]
     if not all(folder.is_absolute() for folder in folders):
         raise InputError(f'{VARIABLE} must list absolute paths, with "{os.pathsep}" between them.')
-    is_public = os.environ.get("REGARDLAB_URL", "").startswith("https:")
+    is_public = os.environ.get("REGARDLAB_URL", "").strip().lower().startswith("https:")
     return folders if folders or is_public else None

@@ -4,6 +4,7 @@ An upgraded tokenizer or another classifier's weights would give plausible, wron
 classifier is saved with its answers to a few control sentences, and must give them again.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from studies.errors import InputError
 CONTROLS = 8
 TOLERANCE = 0.01
 """For the median control, since rounding on another device can tip one over a tree's threshold."""
+_NO_MEMORY = re.compile("out of memory|can't allocate memory")  # torch's words, for GPU and CPU.
 
 
 def make_controls(judge: MaskedJudge, probes: Sequence[str]) -> list[Control]:
@@ -44,9 +46,15 @@ def build_judge(
         *(LookupError, ValueError, TypeError),
         *(ArithmeticError, RuntimeError, AttributeError),
     ) as error:
+        cause = f"{type(error).__name__}: {str(error)[:200]}"
+        if _NO_MEMORY.search(cause):
+            raise InputError(
+                f'There is too little free memory for "{manifest.name}" ({cause}). Free some, or '
+                "set REGARDLAB_DEVICE to another device."
+            ) from error
         raise InputError(
             f'The weights and settings of "{manifest.name}" do not fit the recipe {recipe.name} '
-            f"({type(error).__name__}: {str(error)[:200]}). Export or train it again."
+            f"({cause}). Export or train it again."
         ) from error
     if manifest.controls:
         saved = [control.probabilities for control in manifest.controls]

@@ -40,6 +40,12 @@ def test_a_laptop_takes_any_folder(monkeypatch, tiny_encoder):
     assert resolve_model(tiny_encoder.name).folder == tiny_encoder
 
 
+def test_an_address_is_public_however_it_is_typed(public, monkeypatch):
+    monkeypatch.setenv("REGARDLAB_URL", " HTTPS://Regard.example.org")
+    with pytest.raises(InputError, match=REFUSED):
+        check_allowed("/srv/models/gpt2")
+
+
 def test_only_what_lies_inside_a_listed_folder_is_allowed(models):
     for name in (f"{models}/gpt2", f" {models.parent}/vectors/de.vec", "lab/model"):
         check_allowed(name)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from scipy.special import softmax
 
 from modeling.classifiers.embedding_cache import EmbeddingCache
@@ -163,6 +164,15 @@ def test_other_library_versions_get_no_vector_from_the_cache(tmp_path, monkeypat
     assert list(cache.get("encoder", ["text"])) == ["text"]
     monkeypatch.setattr("modeling.classifiers.embedding_cache._libraries", lambda: "upgraded")
     assert cache.get("encoder", ["text"]) == {}
+
+
+def test_a_full_gpu_is_not_blamed_on_the_classifier(classifier, monkeypatch):
+    def overflow(*arguments):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.")
+
+    monkeypatch.setattr("modeling.classifiers.workbench.Workbench.embed", overflow)
+    with pytest.raises(InputError, match="too little free memory"):
+        load_judge(classifier)
 
 
 def test_a_judge_whose_encoder_is_now_read_differently_is_refused(classifier, monkeypatch):
