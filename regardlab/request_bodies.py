@@ -79,7 +79,11 @@ class _Channel(HTTPChannel):
         """Runs in a worker thread, so the application may wait for the database."""
         request = self.requests[0]
         if request.is_paused:
-            answer = self._ask(request)
+            try:
+                answer = self._ask(request)
+            except Exception:  # Waitress never times out a connection with an unanswered request.
+                self.logger.exception("A request's headers could not be read")
+                answer = _Answer("500 Internal Server Error")
             if answer.status.startswith(f"{HTTPStatus.CONTINUE:d}"):
                 return self._resume(request)
             request.error, self.has_unread_body = answer, True
@@ -98,12 +102,15 @@ class _Channel(HTTPChannel):
     def _resume(self, request: _Request) -> None:
         with self.requests_lock:
             request.allowed, request.is_paused, request.completed = MAX_UPLOAD_BYTES, False, False
-            self.request = self.requests.pop(0)
+            self.request = request
             if request.awaits_continue:
                 self.send_continue()
+            self.requests.pop(0)  # Last, since the main thread then writes without the lock.
         self.server.pull_trigger()
 
     def handle_close(self) -> None:
+        if self.request:
+            self.request.close()  # Or half an upload stays on disk until garbage is collected.
         if self.has_unread_body and self.socket:
             self.has_unread_body = False
             with suppress(OSError):

@@ -11,6 +11,7 @@ from http import HTTPStatus
 from ipaddress import IPv6Address, IPv6Network
 from typing import Any
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.crypto import salted_hmac
@@ -20,6 +21,7 @@ from limits.strategies import FixedWindowRateLimiter
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
+from regardlab.outages import Outages
 from studies.api.policies import TokenAuthentication
 from studies.tables.limits import MB
 
@@ -55,8 +57,14 @@ class RequestLimits:
         self.limiter = FixedWindowRateLimiter(BoundedCounts())
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if detail := _excess(request):
-            return _refusal(request, 413, detail)
+        try:
+            if detail := _excess(request):
+                return _refusal(request, 413, detail)
+        except (OperationalError, InterfaceError) as error:
+            # Django shows `Outages` only what a view raises.
+            if outage := Outages(self.get_response).process_exception(request, error):
+                return outage
+            raise
         if request.META.get(BODY_PENDING):
             return HttpResponse(status=HTTPStatus.CONTINUE)
         response = self.get_response(request)

@@ -1,12 +1,16 @@
 """The real server, over a socket."""
 
+import re
 import socket
+import tempfile
 import threading
 
 import httpx
 import pytest
+from django.db import OperationalError
 from waitress import wasyncore
 
+from benchmarks.servers import wait_until
 from regardlab.serving import open_server, port_of
 from studies.tokens import create_token
 
@@ -30,11 +34,14 @@ def token(researcher):
     return f"Bearer {create_token(researcher)[1]}"
 
 
+def head(path, *headers):
+    return "\r\n".join([f"POST {path} HTTP/1.1", "Host: 127.0.0.1", *headers, "", ""]).encode()
+
+
 def first_answer(port, path, *headers, body=b""):
     """What the server says without having been sent the rest of the body."""
     with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
-        head = [f"POST {path} HTTP/1.1", "Host: 127.0.0.1", *headers, "", ""]
-        connection.sendall("\r\n".join(head).encode() + body)
+        connection.sendall(head(path, *headers) + body)
         return connection.makefile("rb").readline().decode().split()[1]
 
 
@@ -58,8 +65,7 @@ def test_a_researcher_is_asked_for_the_body_up_to_the_upload_limit(port, token):
 
 def test_a_client_that_sends_all_before_it_reads_gets_the_refusal(port):
     with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
-        head = b"POST /sign-in/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 30000000\r\n\r\n"
-        connection.sendall(head + bytes(30_000_000))
+        connection.sendall(head("/sign-in/", "Content-Length: 30000000") + bytes(30_000_000))
         assert b"larger than the limit of 1 MB" in connection.makefile("rb").read()
 
 
@@ -72,3 +78,43 @@ def test_a_researchers_upload_arrives_whole(port, study, token, chunked):
         for added in (150, 0):  # The connection serves the next request too.
             answer = client.post(url, content=iter([form.read()]) if chunked else form.read())
             assert answer.json()["counts"]["items_added"] == added
+
+
+def test_a_request_that_django_cannot_even_read_is_answered(port):
+    unreadable = "Content-Type: text/plain; name*=no-such-encoding''a"
+    assert first_answer(port, "/sign-in/", "Content-Length: 1000001", unreadable) == "500"
+
+
+def test_an_upload_during_an_outage_is_asked_to_come_again(port, token, monkeypatch):
+    def fail(*query):
+        raise OperationalError("server closed the connection unexpectedly")
+
+    monkeypatch.setattr("django.db.backends.utils.CursorWrapper.execute", fail)
+    headers = (f"Authorization: {token}", "Content-Length: 2000000")
+    assert first_answer(port, "/api/import-study/", *headers) == "503"
+    monkeypatch.undo()
+
+
+def test_an_abandoned_upload_leaves_no_temporary_file(port, token, monkeypatch):
+    spooled, temporary_file = [], tempfile.TemporaryFile
+
+    def spool(*arguments):
+        spooled.append(temporary_file(*arguments))
+        return spooled[-1]
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", spool)
+    with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
+        sent = head("/api/import-study/", f"Authorization: {token}", "Content-Length: 9000000")
+        connection.sendall(sent + bytes(3_000_000))
+        wait_until(lambda: spooled, 10)
+    wait_until(lambda: all(file.closed for file in spooled), 10)
+
+
+def test_requests_sent_around_an_upload_are_answered_in_order(port, token):
+    health = b"GET /health/ HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+    headers = (f"Authorization: {token}", "Content-Length: 2000000", "Expect: 100-continue")
+    upload = head("/api/studies/absent/batches/import/", *headers) + bytes(2_000_000)
+    with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
+        connection.sendall(health + b"\r\n" + upload + health + b"Connection: close\r\n\r\n")
+        answers = re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())
+    assert answers == [b"200", b"100", b"404", b"200"]
