@@ -109,8 +109,8 @@ class _Channel(HTTPChannel):
         self.server.pull_trigger()
 
     def handle_close(self) -> None:
-        if self.request:
-            self.request.close()  # Or half an upload stays on disk until garbage is collected.
+        if request := self.request:
+            request.close()  # Or half an upload stays on disk until garbage is collected.
         if self.has_unread_body and self.socket:
             self.has_unread_body = False
             with suppress(OSError):
