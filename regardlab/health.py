@@ -19,7 +19,7 @@ def health(request: HttpRequest) -> JsonResponse:
     """200 while the database answers, since that is all that surveys and rating need right now."""
     disk = shutil.disk_usage(settings.REGARDLAB_HOME).free >= ENOUGH_FREE_BYTES
     try:
-        worker = Worker.objects.alive().exists()
+        worker = Worker.objects.take_any_job()
     except Error:
         return JsonResponse({"database": False, "worker": None, "disk": disk}, status=503)
     return JsonResponse({"database": True, "worker": worker, "disk": disk})

@@ -194,11 +194,18 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
         limit = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
         return self.filter(heartbeat__gte=limit)
 
+    def take(self, job: Job) -> bool:
+        return self.alive().filter(urgent=job.urgent).exists()
+
+    def take_any_job(self) -> bool:
+        return set(self.alive().values_list("urgent", flat=True)) == {True, False}
+
 
 class Worker(models.Model):
     """A worker process, so that a page can say when none is running."""
 
     heartbeat = models.DateTimeField()
+    urgent = models.BooleanField(default=False, help_text="It runs the short jobs, and no others.")
 
     objects = WorkerQuerySet.as_manager()
 

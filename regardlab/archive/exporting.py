@@ -46,6 +46,7 @@ def start_export(study: Study, by: User, *, identities: bool = False) -> Export:
         {"export": export.pk},
         title=str(export),
         url=reverse("archive:page", args=[study.slug]),
+        urgent=True,
         by=by,
     )
     export.save()

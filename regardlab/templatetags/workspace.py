@@ -16,5 +16,5 @@ def pipeline(study: Study) -> dict[str, Any]:
         "stages": all_stages,
         "next": next_stage(all_stages),
         "active_jobs": study.jobs.filter(state__in=Job.ACTIVE, parent=None).order_by("pk")[:10],
-        "has_worker": Worker.objects.alive().exists(),
+        "has_worker": Worker.objects.take_any_job(),
     }

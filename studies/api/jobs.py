@@ -21,13 +21,13 @@ class ListedJob(Row):
 
 
 class JobSerializer(ListedJob):
-    has_worker = serializers.SerializerMethodField(help_text="Whether any worker is running.")
+    has_worker = serializers.SerializerMethodField(help_text="Whether a worker for it is running.")
 
     class Meta(ListedJob.Meta):
         fields = [*ListedJob.Meta.fields, "done", "total", "message", "has_worker"]
 
     def get_has_worker(self, job: Job) -> bool:
-        return Worker.objects.alive().exists()
+        return Worker.objects.take(job)
 
     def to_representation(self, instance: Job) -> dict[str, Any]:
         done, total, message = instance.progress()

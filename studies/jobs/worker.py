@@ -28,7 +28,7 @@ def sweep(worker: Worker, lane: str) -> None:
     worker.save()
     recover_stale()
     if is_empty:
-        queued = Job.objects.filter(state=Job.State.QUEUED, urgent=lane == SHORT)
+        queued = Job.objects.filter(state=Job.State.QUEUED, urgent=worker.urgent)
         wake_on_commit(queued.only("urgent").order_by("pk"))
 
 
@@ -37,7 +37,7 @@ def work(lane: str) -> None:
     Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()
     if lane == LONG and hasattr(os, "nice"):
         os.nice(NICENESS)  # On a shared host, participants and raters come before models.
-    worker = Worker()
+    worker = Worker(urgent=lane == SHORT)
     consumer = huey(lane).create_consumer(periodic=False, max_delay=0.5, shutdown_timeout=1)
     connection.close()  # It would lie idle until the end, and be dead if the database restarts.
     try:

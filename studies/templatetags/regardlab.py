@@ -55,7 +55,7 @@ def job_status(context: dict[str, Any], job: Job) -> dict[str, Any]:
         "done": done,
         "total": total,
         "message": message,
-        "no_worker": job.state == Job.State.QUEUED and not Worker.objects.alive().exists(),
+        "no_worker": job.state == Job.State.QUEUED and not Worker.objects.take(job),
     }
 
 

@@ -3,7 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 from django.db import OperationalError, connection
+from django.utils import timezone
 
+from studies.models import Worker
 from surveys.creating import create_survey
 
 GONE = OperationalError("server closed the connection unexpectedly")
@@ -46,3 +48,10 @@ def test_the_health_check_fails_without_the_database(client, db):
     with failing_with(GONE):
         response = client.get("/health/")
     assert (response.status_code, response.json()["database"]) == (503, False)
+
+
+def test_the_health_check_wants_a_worker_for_each_lane(client, db):
+    for urgent in (True, False):
+        assert not client.get("/health/").json()["worker"]
+        Worker.objects.create(heartbeat=timezone.now(), urgent=urgent)
+    assert client.get("/health/").json()["worker"]

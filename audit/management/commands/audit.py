@@ -105,7 +105,7 @@ def _check_options(options: dict[str, Any]) -> None:
         raise InputError("--coding says how the files' labels are coded. Add --own-labels.")
     if options["gate"] and not options["fail_on"]:
         raise InputError("--gate needs --fail-on.")
-    if options["queue"] and not Worker.objects.alive().exists():
+    if options["queue"] and not Worker.objects.alive().filter(urgent=False).exists():
         raise InputError("No worker is running. Start `regardlab worker`, or leave out --queue.")
 
 

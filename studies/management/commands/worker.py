@@ -1,3 +1,4 @@
+import os
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
@@ -25,3 +26,5 @@ class Command(commands.Command):
         else:
             with child_worker("--lane", SHORT):
                 work(LONG)
+        # A job's thread may still be inside torch, which aborts if Python shuts down around it.
+        os._exit(0)
