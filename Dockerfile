@@ -10,6 +10,7 @@ RUN pip install --no-cache-dir ${TORCH_INDEX:+--extra-index-url "$TORCH_INDEX"} 
 
 USER regardlab
 ENV REGARDLAB_HOME=/data HF_HOME=/data/models
+WORKDIR /data
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["regardlab"]

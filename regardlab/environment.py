@@ -12,6 +12,8 @@ import dj_database_url
 from filelock import FileLock
 
 SQLITE, POSTGRESQL = "django.db.backends.sqlite3", "django.db.backends.postgresql"
+# Without these, a database host that has vanished would hold a request or a job for hours.
+NETWORK_LIMITS = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
 
 
 def data_folder() -> Path:
@@ -78,7 +80,7 @@ def database(home: Path) -> dict[str, Any]:
     default: dict[str, Any] = {"ENGINE": SQLITE, "NAME": str(home / "regardlab.sqlite3")}
     config = _parsed(url) if url else default
     if config["ENGINE"] == POSTGRESQL:
-        config["OPTIONS"] = {"connect_timeout": 10} | config.get("OPTIONS", {})
+        config["OPTIONS"] = NETWORK_LIMITS | config.get("OPTIONS", {})
     else:
         # A transaction takes the write lock at its start, so that writers queue instead of
         # failing midway, and a commit is on disk before it is acknowledged.

@@ -1,5 +1,6 @@
 """The web server."""
 
+import sys
 from typing import TypeAlias
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from studies.errors import InputError
 
 Server: TypeAlias = BaseWSGIServer | MultiSocketServer
 THREADS = 8
+MOST_CONNECTIONS = 4000
 
 
 def default_port() -> int:
@@ -33,7 +35,7 @@ def open_server(host: str, port: int, threads: int = THREADS) -> Server:
             host=host,
             port=port,
             threads=threads,
-            connection_limit=1000,
+            connection_limit=_connection_limit(),
             asyncore_use_poll=True,
             ident=None,
             **(proxy if settings.REGARDLAB_PROXY else {}),
@@ -44,6 +46,20 @@ def open_server(host: str, port: int, threads: int = THREADS) -> Server:
         ) from error
     bound_bodies(server)
     return server
+
+
+def _connection_limit() -> int:
+    """Browsers keep theirs open. Half of the open files stay free for the database and uploads."""
+    if sys.platform == "win32":
+        return 500  # Its select() watches no more.
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * MOST_CONNECTIONS
+    files = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if 0 <= soft < files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    return files // 2
 
 
 def port_of(server: Server) -> int:
