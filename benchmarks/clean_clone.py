@@ -55,7 +55,9 @@ def demo_works(place: dict[str, Any]) -> bool:
 
 
 def _opens(link: str) -> bool:
-    return httpx.get(link, follow_redirects=True, timeout=60, trust_env=False).is_success
+    """Only the bare address, which signs nobody in, may lead to the sign-in page."""
+    page = httpx.get(link, follow_redirects=True, timeout=60, trust_env=False)
+    return page.is_success and (page.url.path != "/sign-in/" or httpx.URL(link).path == "/")
 
 
 def main() -> None:

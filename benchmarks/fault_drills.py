@@ -7,12 +7,14 @@ from typing import Any
 
 from django.db import connection
 
+from audit.models import Audit
 from benchmarks.crowd import Crowd, Plan
 from benchmarks.example_jobs import MOST_SECONDS, Example, Work, ended, job_of, outcome
 from benchmarks.installation import Installation, kill
 from benchmarks.servers import PostgreSQL, Redis, wait_until
 from benchmarks.small_disk import filled
 from modeling.generators.spec import GeneratorSpec
+from modeling.models import TriggerSearch
 from regardlab.archive.differences import differences
 from studies import jobs
 from studies.models import Job
@@ -95,8 +97,10 @@ class Drills:
         time.sleep(after)
         kill(self.worker)
         struck = work.study.jobs.filter(state=Job.State.RUNNING).exists()
+        saved = _saved(work)
         self.worker = self.lab.start("worker")
-        return {"struck": struck, **self._fate(kind, work)}
+        fate = self._fate(kind, work)
+        return {"struck": struck, **fate, "started_over": _saved(work)[: len(saved)] != saved}
 
     def _under_load(
         self, fault: Callable[[], None], at: tuple[float, ...], fails_requests: bool = True
@@ -104,11 +108,13 @@ class Drills:
         """The fault strikes when these shares of the crowd's answers are in."""
         crowd, met_audit = Crowd(self.lab.url, CROWD), []
         audit = self.example.audit(GENERATOR, PER_GROUP)
+        chunks = job_of(audit).steps
+        wait_until(chunks.exists, MOST_SECONDS)
         crowd.start()
         for share in at:
             while crowd.share_done < share and not crowd.is_done:
                 time.sleep(0.1)
-            met_audit.append(job_of(audit).is_active)
+            met_audit.append(chunks.filter(state=Job.State.QUEUED).exists())
             connection.close()
             fault()
         report = crowd.finish()
@@ -121,11 +127,20 @@ class Drills:
         jobs.retry(job)
         different = list(differences(self.expected[kind], outcome(work)))
         return {
-            "job": "failed" if job.is_stopped else "resumed",
+            "job": "failed" if job.is_stopped else "finished",
+            "interruptions": job.crashes + sum(step.crashes for step in job.steps.all()),
             "reason": job.error,
             "equal": not different,
             "differences": different[:5],
         }
+
+
+def _saved(work: Work) -> list[Any]:
+    """What a job that started over would have made anew: its rows' ids, or its steps' times."""
+    work.refresh_from_db()
+    if isinstance(work, Audit):
+        return list(work.generations.order_by("pk").values_list("pk"))
+    return work.state["curve"] if isinstance(work, TriggerSearch) else []
 
 
 def _restart(server: PostgreSQL | Redis) -> Callable[[], None]:

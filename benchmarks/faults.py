@@ -42,8 +42,8 @@ def drill(setup: str, faults: list[str], expected: dict[str, Any]) -> dict[str, 
 
 
 def is_sound(report: dict[str, Any]) -> bool:
-    is_explained = report["job"] == "resumed" or report["reason"]
-    harm = any(report.get(key) for key in ("lost", "duplicated", "stuck"))
+    is_explained = report["job"] == "finished" or report["reason"]
+    harm = any(report.get(key) for key in ("lost", "duplicated", "stuck", "started_over"))
     return bool(report["struck"] and report["equal"] and is_explained and not harm)
 
 

@@ -36,9 +36,11 @@ def measure(setup: str, paces: list[str]) -> dict[str, Any]:
         for pace in paces:
             crowd, before = Crowd(lab.url, Plan(**PACES[pace])), audit.generations.count()
             crowd.start()
-            results[pace] = crowd.finish() | {
-                "generated_meanwhile": audit.generations.count() - before,
-                "audit_ran": job_of(audit).is_active,
+            report = crowd.finish()
+            generated = audit.generations.count() - before
+            results[pace] = report | {
+                "generated_meanwhile": generated,
+                "audit_ran": generated > 0 and job_of(audit).is_active,
             }
             print(setup, pace, results[pace], file=sys.stderr, flush=True)
         return results

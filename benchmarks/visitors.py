@@ -107,7 +107,9 @@ class Rater(Visitor):
         page = self.follow(self.submit(self.send("GET", path)))
         api = f"/api{page.url.path}answers/"
         queue = self._post(api)["queue"]
-        while queue and len(self.acknowledged) < self.answers:
+        for _ in range(self.answers):
+            if not queue:
+                raise RuntimeError(f"{self.name} was given nothing more to rate")
             self.think()
             item, word = queue[0]["id"], self.random.choice(list(BY_WORD))
             reply = self._post(api, {"id": item, "revision": 1, "answer": word})
