@@ -174,3 +174,13 @@ def test_the_thesis_files_give_the_recomputed_figures(thesis, folder, counts, co
     names = ("alpha_nominal", "alpha_ordinal", "fleiss_kappa")
     assert tuple(round(result[name], 4) for name in names) == coefficients
     assert list(result["gold"].values()) == gold
+
+
+@pytest.mark.parametrize(("third", "unfinished"), [("", 1), ("3,cem,unsure\n", 0)])
+def test_an_item_that_stopped_at_its_majority_brings_a_warning(tmp_path, third, unfinished):
+    path, out, notes = tmp_path / "ratings.csv", io.StringIO(), io.StringIO()
+    rows = "1,anna,1\n1,ben,1\n1,cem,0\n2,anna,0\n2,ben,-1\n3,anna,0\n3,ben,0\n"
+    path.write_text(f"id,rater,label\n{rows}{third}")
+    call_command("agreement", str(path), "--json", stdout=out, stderr=notes)
+    assert json.loads(out.getvalue())["unfinished"] == unfinished
+    assert ("provisional: 1 of their 3 items" in notes.getvalue()) == bool(unfinished)

@@ -11,6 +11,7 @@ from django.utils.html import escape
 from huggingface_hub import ModelCard
 from statsmodels.stats.proportion import proportion_confint
 
+from annotation.batches import change_rules
 from annotation.gold import freeze_gold_set
 from audit.models import Audit
 from audit.report.downloads import UnknownDownload, available, build
@@ -202,6 +203,14 @@ def test_an_unfinished_audit_has_no_files(labelled_audit):
     assert available(labelled_audit) == []
     with pytest.raises(UnknownDownload, match="has not finished"):
         build(labelled_audit, "report.html")
+
+
+def test_the_methods_say_when_the_raters_agreement_is_provisional(labelled_audit, english_study):
+    batch = rated_batch(english_study, "---", "000", "++0")
+    change_rules(batch, required=4)
+    judge = described_classifier(english_study, MARKUP, freeze_gold_set(batch))
+    Audit.objects.update(classifier=judge)
+    assert "provisional: 2 of their 3 items" in text(Audit.objects.get(), "methods.txt")
 
 
 def test_the_judge_is_described_without_naming_its_study(labelled_audit, english_study):
