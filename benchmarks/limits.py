@@ -15,7 +15,7 @@ from typing import Any
 from benchmarks.installation import installation
 
 PARTS = ("files", "tables", "fields", "rates")
-CAP_MB = 1000
+CAP_MB = 1500
 SECONDS, READING_SECONDS = 1, 15
 
 

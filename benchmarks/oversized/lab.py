@@ -95,7 +95,7 @@ class Lab:
         return {"Cookie": f"csrftoken={CSRF}; {cookies}", "X-CSRFToken": CSRF}
 
     def connect(self) -> HTTPConnection:
-        return HTTPConnection("127.0.0.1", self.installation.port, timeout=120)
+        return HTTPConnection("127.0.0.1", self.installation.port, timeout=30)
 
     def send(self, method: str, path: str, headers: Headers, body: bytes = b"") -> Reply:
         """`headers` may announce more than the body holds."""

@@ -42,7 +42,8 @@ def cases(lab: Lab) -> Iterator[Case]:
     if survey.participants.count() != HALL:
         raise SystemExit(f"Of a hall of {HALL}, {survey.participants.count()} were admitted.")
     yield flood("Survey: starts", 1500, survey.public_path, stranger, b"decline=1", used=HALL)
-    yield flood("Survey: answers", 12_000, f"{survey.public_path}leave/", stranger)
+    # The cheapest route that counts, since all must arrive within the limit's minute.
+    yield flood("Survey: answers", 12_000, f"/studies/{lab.study.slug}/surveys/", stranger)
 
     account = save_account("second")
     token = {"Authorization": f"Bearer {create_token(account)[1]}"}

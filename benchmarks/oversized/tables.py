@@ -46,10 +46,10 @@ def cases(lab: Lab) -> Iterator[Case]:
     yield Case("Table: bytes", "one file", ratings(b"x" * (100 * MB + 1)), size)
     yield Case("Table: bytes", "two files", ratings(b"x" * 50 * MB, b"x" * (50 * MB + 1)), size)
     long = head + row * 489_000 + b",".join([b"x" * 19_999] * 100) + b",x\n"
-    yield Case("Table: row", "CSV", ratings(long), "limit of 2,000,000 characters")
+    yield Case("Table: row", "CSV", ratings(long), "limit of 2 MB")
     bomb = _with_sheet([b" " * MB] * 250)
     yield Case("Table: unpacked", "xlsx", ratings(bomb), "limit of 250 MB")
-    mixed = head + b'1,-1,"a, b"\n2,-1,5" nail\n' + row * 499_999
+    mixed = head + (b'1,-1,"a, b"\n2,-1,5" nail\n' + row * 98) * 5000 + row
     form, rows = (
         "CSV with quotation marks around some cells and loose in others",
         SHAPES["Rows"][-1],

@@ -45,12 +45,24 @@ class Text:
     encoding: str
     """As people call it."""
 
-    def stream(self) -> TextIO:
-        return io.TextIOWrapper(io.BytesIO(self.data), self.codec, "replace", newline="")
-
     @cached_property
     def start(self) -> str:
-        return self.stream().read(_SAMPLE)
+        stream = io.TextIOWrapper(io.BytesIO(self.data), self.codec, "replace", newline="")
+        return stream.read(_SAMPLE)
+
+    def marks(self) -> TextIO:
+        """Right in its ASCII characters alone, and so much faster to read. See `meant`."""
+        source = io.BytesIO(self.data)
+        source.seek(len(codecs.BOM_UTF8) * (self.codec == "utf-8-sig"))
+        codec = self.codec if self._is_wide else "latin-1"
+        return io.TextIOWrapper(source, codec, "replace", newline="")
+
+    def meant(self, marks: str) -> str:
+        return marks if self._is_wide else marks.encode("latin-1").decode(self.codec, "ignore")
+
+    @property
+    def _is_wide(self) -> bool:
+        return self.codec.startswith(("utf-16", "utf-32"))
 
     def whole(self) -> str:
         try:

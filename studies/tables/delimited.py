@@ -26,9 +26,8 @@ Fit = Callable[[list[Line]], tuple[int, ...]]
 def read_delimited(text: Text, fit: Fit) -> Grid:
     declared = _SEP_LINE.match(text.start)
     separator = declared.group(1) if declared else _separator(text.start, fit)
-    start, stream = declared.end() if declared else 0, text.stream()
-    stream.read(start)
-    measure_delimited(stream, text.name, separator)
+    start = declared.end() if declared else 0
+    measure_delimited(text, separator, start)
     lines, notes = _parse(text.whole()[start:], text.name, separator)
     between = _SEPARATORS.get(separator)
     kind = f"text with {between}" if between else "text"

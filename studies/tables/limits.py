@@ -11,7 +11,7 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 10_000_000
 """Those rows times the columns of the widest."""
 MAX_CELL_LENGTH = 20_000
-MAX_ROW_LENGTH = 2_000_000
+MAX_ROW_LENGTH = 2 * MB
 HEADER_WITHIN = 50
 """The header is one of the first so many rows that are not blank."""
 
@@ -47,6 +47,6 @@ def cell_too_long(name: str, line: int) -> InputError:
 
 def row_too_long(name: str, line: int) -> InputError:
     return InputError(
-        f"{name}, row {line}: the row is longer than the limit of {MAX_ROW_LENGTH:,} characters. "
+        f"{name}, row {line}: the row is longer than the limit of {MAX_ROW_LENGTH // MB} MB. "
         "Shorten it, or close the quotation mark or bracket that was left open."
     )

@@ -4,11 +4,12 @@ What is counted here is never more than the parser will count, so nothing is ref
 read. Where the marks alone are not clear, measuring stops, and the parser has the last word.
 """
 
-import json
+import csv
+import io
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, TextIO
 
@@ -16,11 +17,15 @@ import numpy as np
 
 from studies.errors import InputError
 from studies.tables import limits
+from studies.tables.decoding import Text
 from studies.tables.values import clean, quoted
 
 _QUOTE, _SPACE, _LF, _CR = b'" \n\r'
 _STRETCH = 2**17
 """So much at a time stays in the processor's cache."""
+_CONTENT = re.compile("[!-~]")
+_JSON_TEXT = re.compile(r'\s*"((?:[^"\\]++|\\.)*+)"')
+_JSON_ESCAPE = re.compile(r"(?:\\u[dD][89abAB]..)?\\(?:u....|.)")
 _CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d+)')
 
 
@@ -32,21 +37,24 @@ class _Rows:
     count: int = 0
     widest: int = 0
     widest_at: int = 0
-    long_cell_at: int | None = None
+    long_cells: tuple[tuple[int, str], ...] = ()
+    """Those that may be too long, each with its row's place."""
 
 
-def measure_delimited(text: TextIO, name: str, separator: str) -> None:
+def measure_delimited(text: Text, separator: str, start: int = 0) -> None:
+    marks = text.marks()
+    marks.read(start)
     if separator.isascii():
-        _measure(text, name, partial(_delimited_rows, separator=ord(separator)), header=1)
+        _measure(text, marks, partial(_delimited_rows, separator=ord(separator)), header=1)
 
 
-def measure_records(text: TextIO, name: str, *, in_list: bool) -> None:
-    _measure(text, name, _objects, by_line=not in_list)
+def measure_records(text: Text, *, in_list: bool) -> None:
+    _measure(text, text.marks(), _objects, by_line=not in_list)
 
 
 def _measure(
-    text: TextIO,
-    name: str,
+    text: Text,
+    marks: TextIO,
     rows_of: Callable[[str], _Rows | None],
     *,
     header: int = 0,
@@ -58,10 +66,11 @@ def _measure(
             return 1 + lines + _line_ends(stretch[:at])
         return 1 + count + (rows_of(stretch[:at]) or _Rows(0)).count
 
+    name = text.name
     count, widest, lines, stretch, is_last = -header, 0, 0, "", False
     while not is_last:
         for length in (min(_STRETCH, limits.MAX_ROW_LENGTH), limits.MAX_ROW_LENGTH + 1):
-            stretch += text.read(max(0, length - len(stretch)))
+            stretch += marks.read(max(0, length - len(stretch)))
             is_last = len(stretch) < length
             rows = rows_of(stretch + "\n" * is_last)
             if rows is None or rows.end:
@@ -72,8 +81,9 @@ def _measure(
             raise limits.row_too_long(name, line(0))
         if rows.widest > limits.MAX_COLUMNS:
             raise limits.too_wide(name, line(rows.widest_at))
-        if rows.long_cell_at is not None:
-            raise limits.cell_too_long(name, line(rows.long_cell_at))
+        for at, cell in rows.long_cells:
+            if len(clean(text.meant(cell))) > limits.MAX_CELL_LENGTH:
+                raise limits.cell_too_long(name, line(at))
         count, widest = count + rows.count, max(widest, rows.widest)
         limits.check_size(name, count, widest)
         lines, stretch = lines + _line_ends(stretch[: rows.end]), stretch[rows.end :]
@@ -108,10 +118,10 @@ def _delimited_rows(text: str, separator: int) -> _Rows | None:
     if (is_quote & starts_cell).any():
         inside = _in_quotes(is_quote)
         if ((is_quote & inside & ~starts_cell)[1:] & ~is_quote[:-1]).any():
-            return None  # Some marks enclose a cell, and others are part of a text.
+            return _parsed_rows(text, separator)  # Some enclose a cell, and others are loose.
         is_end &= ~inside
     elif is_quote.any() and _opens_after_spaces(text, separator):
-        return None
+        return _parsed_rows(text, separator)
     cell_ends = np.flatnonzero(is_end)
     last_cells = np.flatnonzero(units[cell_ends] != separator)
     if not last_cells.size:
@@ -120,21 +130,41 @@ def _delimited_rows(text: str, separator: int) -> _Rows | None:
     row_starts = np.concatenate([[0], cell_ends[last_cells[:-1]] + 1])
     is_filled = np.logical_or.reduceat(is_content[: cell_ends[-1] + 1], row_starts)
     widths = np.diff(last_cells, prepend=-1) * is_filled
-    spans, long_cell_at = np.diff(cell_ends, prepend=-1) - 1, None
-    for cell in np.flatnonzero(spans > limits.MAX_CELL_LENGTH)[::-1]:
+    spans, long_cells = np.diff(cell_ends, prepend=-1) - 1, []
+    for cell in np.flatnonzero(spans > limits.MAX_CELL_LENGTH):
         content = text[cell_ends[cell] - spans[cell] : cell_ends[cell]].lstrip(" ")
         if content.startswith('"'):
             content = content[1:-1].replace('""', '"')
-        if len(clean(content)) > limits.MAX_CELL_LENGTH:
-            long_cell_at = int(row_starts[np.searchsorted(last_cells, cell)])
+        long_cells.append((int(row_starts[np.searchsorted(last_cells, cell)]), content))
     widest = widths.argmax()
     return _Rows(
         end=int(cell_ends[-1]) + 1,
         count=int(is_filled.sum()),
         widest=int(widths[widest]),
         widest_at=int(row_starts[widest]),
-        long_cell_at=long_cell_at,
+        long_cells=tuple(long_cells),
     )
+
+
+def _parsed_rows(text: str, separator: int) -> _Rows | None:
+    """The slower way for a stretch whose quotation marks cannot be paired by counting."""
+    source = io.StringIO(text[: max(text.rfind("\n"), text.rfind("\r")) + 1], newline="")
+    rows, end, count = _Rows(0), 0, 0
+    try:
+        for cells in csv.reader(
+            source, delimiter=chr(separator), skipinitialspace=True, strict=True
+        ):
+            if _CONTENT.search("".join(cells)):
+                count += 1
+                if len(cells) > rows.widest:
+                    rows = replace(rows, widest=len(cells), widest_at=end)
+                if len(longest := max(cells, key=len)) > limits.MAX_CELL_LENGTH:
+                    rows = replace(rows, long_cells=(*rows.long_cells, (end, longest)))
+            end = source.tell()
+    except csv.Error:  # Also where the stretch ends within a cell.
+        if not end:
+            return None
+    return replace(rows, end=end, count=count)
 
 
 def _opens_after_spaces(text: str, separator: int) -> bool:
@@ -166,24 +196,20 @@ def _objects(text: str) -> _Rows | None:
     colons = np.flatnonzero(((depth == 1) & (marks == ord(":")))[: closing[-1]])
     widths = np.diff(np.searchsorted(colons, closing), prepend=0)
     long = colons[places[colons + 1] - places[colons] > limits.MAX_CELL_LENGTH]
-    values = (text[places[colon] + 1 : places[colon + 1]] for colon in long)
-    too_long = (places[c] for c, value in zip(long, values, strict=True) if _is_long_text(value))
     widest = widths.argmax()
     return _Rows(
         end=int(places[closing[-1]]) + 1,
         count=int(np.count_nonzero(widths)),
         widest=int(widths[widest]),
         widest_at=int(places[closing[widest]]),
-        long_cell_at=next(map(int, too_long), None),
+        long_cells=tuple((int(places[c]), _text_at(text, places[c] + 1)) for c in long),
     )
 
 
-def _is_long_text(start_of_value: str) -> bool:
-    try:
-        value, _ = json.JSONDecoder(strict=False).raw_decode(start_of_value.lstrip())
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(value, str) and len(clean(value)) > limits.MAX_CELL_LENGTH
+def _text_at(text: str, start: int) -> str:
+    """The value there if it is a text, with a question mark for each escaped character."""
+    value = _JSON_TEXT.match(text, start)
+    return _JSON_ESCAPE.sub("?", value[1]) if value else ""
 
 
 def measure_xml(part: IO[bytes], name: str) -> None:

@@ -27,7 +27,7 @@ def is_json(text: str) -> bool:
 
 def read_records(text: Text, flatten: Flatten | None) -> Grid:
     name = text.name
-    measure_records(text.stream(), name, in_list=text.start[_skip(text.start, 0)] == "[")
+    measure_records(text, in_list=text.start[_skip(text.start, 0)] == "[")
     header: list[str] = []
     by_key: dict[str, int] = {}
     by_field: dict[str, int] = {}

@@ -8,13 +8,16 @@ import pytest
 
 from studies.errors import InputError
 from studies.tables import ID, delimited, limits
-from studies.tables.measuring import measure_delimited, measure_records, measure_xml
+from studies.tables.decoding import Text
+from studies.tables.measuring import measure_delimited, measure_xml
 from tests.studies.tables.test_reading import read, text_of, xlsx
 
 FORMS = {
     "csv": text_of,
     "quoted csv": lambda rows: text_of(rows, quoting=1, delimiter=";"),
     "spaces": lambda rows: text_of(rows, quoting=1, delimiter=" "),
+    "loose quotes": lambda rows: text_of(rows).replace(",1,", ',1",'),
+    "UTF-16": lambda rows: text_of(rows).encode("utf-16"),
     "jsonl": lambda rows: "\n" + "\n".join(map(json.dumps, objects(rows))),
     "xlsx": lambda rows: xlsx(A=rows),
 }
@@ -76,7 +79,7 @@ def test_a_row_of_a_json_list_is_named_by_its_place():
 
 @pytest.mark.parametrize("start", ["id,label,text\n", '{"id": ['])
 def test_an_endless_row_is_refused(start):
-    with pytest.raises(InputError, match="the row is longer than the limit of 2,000,000"):
+    with pytest.raises(InputError, match="the row is longer than the limit of 2 MB"):
         read(start + "1," * 1_000_001)
 
 
@@ -102,7 +105,7 @@ def test_no_jumble_of_marks_is_measured_larger_than_it_is_parsed(monkeypatch, se
             patch.setattr(limits, "MAX_ROWS", len(lines) - 1)
             patch.setattr(limits, "MAX_COLUMNS", max(map(len, lines), default=0))
             patch.setattr(limits, "MAX_CELL_LENGTH", max(map(len, sum(lines, [""]))))
-            measure_delimited(io.StringIO(text, newline=""), "a", separator)
+            measure_delimited(Text("a", text.encode(), "utf-8", "UTF-8"), separator)
         compared += 1
     assert compared > 500
 
@@ -112,4 +115,4 @@ def test_a_comment_among_json_lines_is_not_measured(monkeypatch):
     text = '{"id": 1}\n// {"id": 2}\n'
     assert len(read(text, [ID]).rows) == 1
     with pytest.raises(InputError, match="1 rows"):
-        measure_records(io.StringIO(text.replace("//", "")), "a", in_list=False)
+        read(text.replace("//", ""), [ID])
