@@ -20,7 +20,7 @@ from studies import jobs
 from studies.models import Job
 
 GENERATOR = GeneratorSpec("distilbert/distilgpt2")
-PER_GROUP = 400
+PER_GROUP = 300
 CROWD = Plan(sentences=4, ratings=24)
 OUTAGE_SECONDS = 5
 

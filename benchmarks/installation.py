@@ -72,7 +72,7 @@ def installation(
 
     Django is set up once per process: for a second installation, see `in_own_process`.
     """
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it cleans up then too.
+    _clean_up_when_terminated()
     with ExitStack() as stack:
         made = Installation()
         if setup == POSTGRESQL:
@@ -93,5 +93,10 @@ def installation(
 
 
 def in_own_process(function: Callable[..., T], *arguments: Any) -> T:
+    _clean_up_when_terminated()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def _clean_up_when_terminated() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
