@@ -9,6 +9,8 @@ from typing import Any
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
 _ABSENT = "(absent)"
+OPTIONAL_FIGURES = {"agreement.provisional", "agreement.unfinished"}
+"""Those that a stored result may lack. A release that adds a figure lists its place here."""
 
 
 def as_stored(value: Any) -> Any:
@@ -20,7 +22,8 @@ def differences(stored: Any, computed: Any, place: str = "") -> Iterator[str]:
     if isinstance(stored, dict) and isinstance(computed, dict):
         for key in sorted(stored.keys() | computed.keys()):
             inner = f"{place}.{key}" if place else key
-            yield from differences(stored.get(key, _ABSENT), computed.get(key, _ABSENT), inner)
+            if key in stored or inner not in OPTIONAL_FIGURES:
+                yield from differences(stored.get(key, _ABSENT), computed.get(key, _ABSENT), inner)
     elif isinstance(stored, list) and isinstance(computed, list) and len(stored) == len(computed):
         for index, pair in enumerate(zip(stored, computed, strict=True)):
             yield from differences(*pair, f"{place}[{index}]")

@@ -5,6 +5,7 @@ import pytest
 from django.apps import apps
 
 from regardlab.archive import left_out
+from regardlab.archive.differences import differences
 from regardlab.archive.format import TABLES, VERSION, Column
 from regardlab.archive.format import table as new_table
 from regardlab.archive.verifying import verify_study
@@ -74,6 +75,12 @@ def test_a_release_with_another_column_and_table_opens_todays_archives(
     assert verify_study(study)["equal"] is True
     with pytest.raises(InputError, match=r'workers\.jsonl" is missing'):
         imported(zipped(with_manifest(unzipped(today), lambda m: m.update(version=later))), None)
+
+
+def test_a_result_may_lack_only_a_figure_that_is_listed_as_optional():
+    computed = {"agreement": {"unfinished": 0, "items": 3}}
+    assert not list(differences({"agreement": {"items": 3}}, computed))
+    assert len(list(differences({"agreement": {"unfinished": 1}}, computed))) == 2
 
 
 def test_the_pages_of_an_imported_study_open(researcher, signed_in):
