@@ -1,6 +1,8 @@
 import uuid
 
+import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import annotation.models.ratings
@@ -9,7 +11,11 @@ import annotation.models.ratings
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("studies", "0001_initial"),
+        ("surveys", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -57,55 +63,18 @@ class Migration(migrations.Migration):
                     models.BigIntegerField(default=0, help_text="The end of its line of items."),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batches",
+                        to="studies.study",
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "batches",
             },
-        ),
-        migrations.CreateModel(
-            name="Bookmark",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "turn",
-                    models.BigIntegerField(
-                        default=0, help_text="No item before it is left for the rater."
-                    ),
-                ),
-                ("rated", models.IntegerField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="GoldItem",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.CharField(max_length=200)),
-                ("text", models.TextField()),
-                (
-                    "label",
-                    models.SmallIntegerField(
-                        choices=[(-1, "negative"), (0, "neutral"), (1, "positive")]
-                    ),
-                ),
-                (
-                    "votes",
-                    models.JSONField(help_text="Counts of negative, neutral and positive ratings."),
-                ),
-                ("ruled", models.BooleanField(default=False)),
-                ("author", models.CharField(blank=True, max_length=200)),
-                ("context_kind", models.CharField(blank=True, max_length=40)),
-                ("source", models.CharField(blank=True, max_length=200)),
-            ],
         ),
         migrations.CreateModel(
             name="GoldSet",
@@ -134,26 +103,31 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("erased_at", models.DateTimeField(blank=True, null=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Hold",
-            fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="gold_sets",
+                        to="annotation.batch",
                     ),
                 ),
-                ("expires_at", models.DateTimeField()),
                 (
-                    "lapsed",
-                    models.BooleanField(default=False, help_text="Its place was given back."),
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
                 ),
-                ("place", models.BigIntegerField(default=0, help_text="Orders the rater's queue.")),
                 (
-                    "revision",
-                    models.BigIntegerField(default=0, help_text="Of the undo, if there was one."),
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="gold_sets",
+                        to="studies.study",
+                    ),
                 ),
             ],
         ),
@@ -189,6 +163,14 @@ class Migration(migrations.Migration):
                 ),
                 ("revoked", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="studies.study",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -250,6 +232,68 @@ class Migration(migrations.Migration):
                     models.BooleanField(
                         default=False,
                         help_text="The raters who hold it now may make its majority certain.",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "sentence",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="item",
+                        to="surveys.sentence",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GoldItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=200)),
+                ("text", models.TextField()),
+                (
+                    "label",
+                    models.SmallIntegerField(
+                        choices=[(-1, "negative"), (0, "neutral"), (1, "positive")]
+                    ),
+                ),
+                (
+                    "votes",
+                    models.JSONField(help_text="Counts of negative, neutral and positive ratings."),
+                ),
+                ("ruled", models.BooleanField(default=False)),
+                ("author", models.CharField(blank=True, max_length=200)),
+                ("context_kind", models.CharField(blank=True, max_length=40)),
+                ("source", models.CharField(blank=True, max_length=200)),
+                (
+                    "gold_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="items",
+                        to="annotation.goldset",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="gold_items",
+                        to="annotation.item",
                     ),
                 ),
             ],
@@ -328,6 +372,105 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "invitation",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="raters",
+                        to="annotation.invitation",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="raters",
+                        to="studies.study",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="raters",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Hold",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "lapsed",
+                    models.BooleanField(default=False, help_text="Its place was given back."),
+                ),
+                ("place", models.BigIntegerField(default=0, help_text="Orders the rater's queue.")),
+                (
+                    "revision",
+                    models.BigIntegerField(default=0, help_text="Of the undo, if there was one."),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="holds",
+                        to="annotation.item",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="holds",
+                        to="annotation.rater",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Bookmark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "turn",
+                    models.BigIntegerField(
+                        default=0, help_text="No item before it is left for the rater."
+                    ),
+                ),
+                ("rated", models.IntegerField(default=0)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="bookmarks",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="bookmarks",
+                        to="annotation.rater",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -372,6 +515,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ratings",
+                        to="annotation.item",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ratings",
+                        to="annotation.rater",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -391,6 +550,104 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ruling",
+                        to="annotation.item",
+                    ),
+                ),
             ],
+        ),
+        migrations.AddConstraint(
+            model_name="batch",
+            constraint=models.UniqueConstraint(
+                models.F("study"), models.F("name"), name="one_batch_per_name"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="batch",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("required__gte", 1)), name="some_rating_needed"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="goldset",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("erased_at", None)),
+                fields=("batch", "content_hash"),
+                name="one_gold_per_hash",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["batch", "turn"], name="items_in_line"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["batch", "check_label"], name="check_items"),
+        ),
+        migrations.AddConstraint(
+            model_name="item",
+            constraint=models.UniqueConstraint(
+                models.F("batch"), models.F("key"), name="one_item_per_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="golditem",
+            constraint=models.UniqueConstraint(
+                models.F("gold_set"), models.F("key"), name="one_gold_item_per_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rater",
+            constraint=models.UniqueConstraint(
+                models.F("study"), models.F("name"), name="one_rater_per_name"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rater",
+            constraint=models.UniqueConstraint(
+                models.F("study"), models.F("user"), name="one_rater_per_user"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="hold",
+            index=models.Index(
+                condition=models.Q(("lapsed", False)), fields=["expires_at"], name="live_holds"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="hold",
+            constraint=models.UniqueConstraint(
+                models.F("item"), models.F("rater"), name="one_hold_per_rater"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="bookmark",
+            constraint=models.UniqueConstraint(
+                models.F("rater"), models.F("batch"), name="one_bookmark_per_batch"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="rating",
+            index=models.Index(fields=["rater", "id"], name="history"),
+        ),
+        migrations.AddConstraint(
+            model_name="rating",
+            constraint=models.UniqueConstraint(
+                models.F("item"), models.F("rater"), name="one_rating_per_rater"
+            ),
         ),
     ]

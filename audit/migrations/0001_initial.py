@@ -1,3 +1,5 @@
+import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 import audit.models.share_links
@@ -6,7 +8,12 @@ import audit.models.share_links
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("annotation", "0001_initial"),
+        ("modeling", "0001_initial"),
+        ("studies", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -61,19 +68,55 @@ class Migration(migrations.Migration):
                 ("results", models.JSONField(blank=True, null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("finished_at", models.DateTimeField(blank=True, null=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Correction",
-            fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "classifier",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Empty if the labels came with imported generations.",
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="audits",
+                        to="modeling.classifier",
                     ),
                 ),
-                ("results", models.JSONField()),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="studies.job",
+                    ),
+                ),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="The audit whose generations were copied.",
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="reanalyses",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audits",
+                        to="studies.study",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -138,6 +181,15 @@ class Migration(migrations.Migration):
                         blank=True, help_text="Of negative, neutral and positive regard.", null=True
                     ),
                 ),
+                (
+                    "audit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="generations",
+                        to="audit.audit",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -190,10 +242,33 @@ class Migration(migrations.Migration):
                 ),
                 ("note", models.CharField(blank=True, max_length=300)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lexica",
+                        to="studies.study",
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "lexica",
             },
+        ),
+        migrations.AddField(
+            model_name="audit",
+            name="lexica",
+            field=models.ManyToManyField(related_name="audits", to="audit.lexicon"),
         ),
         migrations.CreateModel(
             name="RatingSample",
@@ -207,6 +282,71 @@ class Migration(migrations.Migration):
                 ("per_group", models.PositiveIntegerField()),
                 ("seed", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "audit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="samples",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("results", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "gold_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="annotation.goldset",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="corrections",
+                        to="audit.ratingsample",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -219,6 +359,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.CharField(help_text="The item's key in the batch.", max_length=32)),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="audit.generation",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="audit.ratingsample",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -228,6 +384,32 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "audit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "lexicon",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="audit.lexicon",
+                    ),
+                ),
+                (
+                    "search",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="origin",
+                        to="modeling.triggersearch",
                     ),
                 ),
             ],
@@ -258,6 +440,24 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("revoked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "audit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="share_links",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -292,9 +492,147 @@ class Migration(migrations.Migration):
                 ),
                 ("results", models.JSONField(blank=True, null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "after",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "before",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "classifier",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="modeling.classifier",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="studies.job",
+                    ),
+                ),
+                ("lexica", models.ManyToManyField(related_name="+", to="audit.lexicon")),
+                (
+                    "prefix",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "random",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "repeat",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="audit.audit",
+                    ),
+                ),
+                (
+                    "search",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="validations",
+                        to="modeling.triggersearch",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="validations",
+                        to="studies.study",
+                    ),
+                ),
             ],
             options={
                 "abstract": False,
             },
+        ),
+        migrations.AddConstraint(
+            model_name="generation",
+            constraint=models.UniqueConstraint(
+                models.F("audit"), models.F("position"), name="one_generation_per_position"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="lexicon",
+            constraint=models.UniqueConstraint(
+                models.F("study"),
+                models.F("key"),
+                models.F("version"),
+                name="one_lexicon_per_version",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="audit",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("inputs_hash", ""), _negated=True),
+                fields=("study", "inputs_hash"),
+                name="one_audit_per_recording",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="ratingsample",
+            constraint=models.UniqueConstraint(
+                models.F("audit"), models.F("per_group"), name="one_sample_per_size"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="correction",
+            constraint=models.UniqueConstraint(
+                models.F("sample"), models.F("gold_set"), name="one_correction_per_gold_set"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="sampledgeneration",
+            constraint=models.UniqueConstraint(
+                models.F("sample"), models.F("generation"), name="sampled_once"
+            ),
         ),
     ]

@@ -1,10 +1,13 @@
+import django.db.models.deletion
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("studies", "0001_initial"),
+    ]
 
     operations = [
         migrations.CreateModel(
@@ -34,6 +37,23 @@ class Migration(migrations.Migration):
                     models.JSONField(blank=True, help_text="What recomputing found.", null=True),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="studies.job",
+                    ),
+                ),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="arrival",
+                        to="studies.study",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -53,6 +73,30 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveBigIntegerField(blank=True, null=True)),
                 ("notes", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.job",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exports",
+                        to="studies.study",
+                    ),
+                ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("identities"), models.F("study"), name="one_export_per_kind"
+                    )
+                ],
+            },
         ),
     ]
