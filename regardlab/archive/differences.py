@@ -9,7 +9,7 @@ from typing import Any
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
 _ABSENT = "(absent)"
-OPTIONAL_FIGURES = {"agreement.provisional", "agreement.unfinished"}
+OPTIONAL_FIGURES: frozenset[str] = frozenset()
 """Those that a stored result may lack. A release that adds a figure lists its place here."""
 
 

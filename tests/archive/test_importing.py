@@ -109,7 +109,8 @@ def test_nothing_in_an_archive_names_code_or_a_folder_to_open(researcher, tmp_pa
         row["description"]["sources"][0]["name"] = str(tmp_path)
 
     files = with_row(unzipped(), "classifiers", name_a_folder)
-    files = with_row(files, "trigger_searches", lambda row: row["generator"].update(model="tests"))
+    folder = {"model": "tests", "revision": "sha256:ab"}
+    files = with_row(files, "trigger_searches", lambda row: row["generator"].update(folder))
     study = imported(zipped(files), researcher)
     classifier, search = study.classifiers.earliest("pk"), study.trigger_searches.get()
     assert search.spec.model == "local: tests"

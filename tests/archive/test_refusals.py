@@ -137,12 +137,12 @@ def test_an_archive_past_a_limit_is_neither_read_nor_written(
 def test_a_disk_that_fills_up_leaves_no_file_behind(refuse, monkeypatch):
     save, saved = default_storage.save, []
 
-    def save_two(name, content):
-        if len(saved) == 2:
+    def save_one(name, content):
+        if saved:
             raise OSError(28, "No space left on device")
         saved.append(save(name, content))
 
-    monkeypatch.setattr(default_storage, "save", save_two)
+    monkeypatch.setattr(default_storage, "save", save_one)
     refuse(VERSION_1.read_bytes(), "No space left on device")
 
 

@@ -4,13 +4,12 @@ import hashlib
 import io
 import json
 import zipfile
-from pathlib import Path
 
 from regardlab.archive.importing import import_study
 from regardlab.archive.writing import write_archive
+from tests.releases.stored import RELEASES
 
-# The study of test_round_trip.py in format version 1. It stays as it is when the format changes.
-VERSION_1 = Path(__file__).with_name("version-1.zip")
+VERSION_1 = RELEASES[0] / "archive.zip"
 
 
 def exported(study, **options):
