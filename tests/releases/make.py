@@ -50,7 +50,10 @@ def collect_and_rate(lab, api):
 
     from annotation import introduction, invitations
     from benchmarks.visitors import Participant, Rater
+    from surveys.codes import new_code
+    from surveys.participation import join
     from surveys.pictures import add_picture
+    from surveys.withdrawal import withdraw
 
     survey, picture = api.study.surveys.get(), io.BytesIO()
     Image.new("RGB", (8, 8)).save(picture, "PNG")
@@ -59,6 +62,8 @@ def collect_and_rate(lab, api):
     survey.save()
     for name in ("scripted-1", "scripted-2"):
         Participant(lab.url, name, survey.tasks_per_participant, 0).visit(survey.public_path)
+    join(survey, code := new_code(), survey.consent.version)
+    withdraw(survey, code)
     api.post(f"surveys/{survey.pk}/send/")
     rater = invitations.join(invitations.invite(api.study, "Scripted, at random"))
     introduction.finish(rater, {})
@@ -67,7 +72,9 @@ def collect_and_rate(lab, api):
 
 def research(api):
     """Ends with an audit that is still queued, which a later version must be able to run."""
+    from annotation.adjudication import rule
     from annotation.importing import import_ratings
+    from studies.labels import Regard
 
     study, classifier = api.study, api.study.classifiers.get().pk
     api.run(f"classifiers/{classifier}/classify/", sentences=SENTENCES)
@@ -77,9 +84,12 @@ def research(api):
     example = study.audits.earliest("pk")
     sample = api.post(f"audits/{example.pk}/samples/", required=1, per_group=30)
     batch = study.batches.get(pk=sample["batch"])
-    rows = [f"{item.key},scripted,{item.pk % 3 - 1}\n" for item in batch.items.order_by("pk")]
+    unsure, *items = batch.items.order_by("pk")
+    rows = [f"{item.key},scripted,{item.pk % 3 - 1}\n" for item in items]
+    rows.append(f"{unsure.key},scripted,unsure\n")
     ratings = ("ratings.csv", "".join(["id,rater,label\n", *rows]).encode())
     import_ratings(study, batch.name, [ratings])
+    rule(unsure, Regard.NEUTRAL, reason="Scripted")
     api.post(f"audits/{example.pk}/corrections/", sample=sample["id"])
     settings = {"length": 2, "sweeps": 1, "replacements": 8, "sentences": 24}
     search = api.run("trigger-searches/", audit=example.pk, generator=GENERATOR, settings=settings)
