@@ -58,6 +58,7 @@ class EmbeddingCache:
             if others := [row for row in present if row[0] not in origins]:
                 with database:
                     database.executemany("DELETE FROM vectors WHERE origin = ?", others)
+                database.execute("VACUUM")  # Pages keep stale copies of rows that SQLite moved.
                 database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _connect(self) -> sqlite3.Connection:

@@ -4,11 +4,13 @@ import sqlite3
 from contextlib import closing
 from itertools import product
 
+import numpy as np
 import pytest
 
 from annotation.gold import freeze_gold_set
 from annotation.sending import send_to_rating
 from modeling.classifiers.caching import host_cache
+from modeling.classifiers.embedding_cache import EmbeddingCache
 from modeling.classifiers.labelling import label_texts, typed
 from modeling.classifiers.recipes import linear
 from modeling.classifiers.storage import load_judge
@@ -111,3 +113,18 @@ def test_the_page_says_that_own_word_vectors_keep_the_words(
     classifier = train_classifier(study, gold_set, recipe="fasttext-trees", encoder="")
     withdraw(survey, code)
     assert "still list the words" in signed_in.get(classifier.get_absolute_url()).text
+
+
+def test_no_copy_of_an_erased_hash_stays_behind_where_sqlite_moved_rows(tmp_path):
+    path, count = tmp_path / "embeddings.sqlite3", 40_000
+    for origin in ("kept", "erased"):
+        texts = (f"{origin} {number}" for number in range(count))
+        EmbeddingCache(path, origin).put("encoder", dict.fromkeys(texts, np.zeros(1)))
+    with closing(sqlite3.connect(path)) as database:
+        keys = {
+            key for (key,) in database.execute("SELECT key FROM vectors WHERE origin = 'erased'")
+        }
+    EmbeddingCache(path).keep_only({"kept"})
+    content = b"".join(file.read_bytes() for file in tmp_path.glob("embed*"))
+    assert len(keys) == count
+    assert keys.isdisjoint(content[at : at + 32] for at in range(len(content)))
