@@ -81,7 +81,7 @@ def test_gold_sets_older_than_the_ratings_or_affected_say_what_they_lack(collect
 
 
 def flip(row):
-    row["label"] = 1 if row["label"] < 1 else -1
+    row["label"] = -1 if row["label"] == 1 else 1
 
 
 def reverse_prediction(row):
