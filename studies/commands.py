@@ -4,6 +4,8 @@ import json
 import sys
 import time
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,10 +90,8 @@ class Command(BaseCommand):
 
     def _prepare_database(self) -> None:
         """Bring SQLite up to date. A shared database is migrated by its operator, on purpose."""
-        try:
+        with opening_database():
             executor = MigrationExecutor(connection)
-        except OperationalError as error:
-            raise InputError(f"The database cannot be opened: {error}".strip()) from error
         known = executor.loader.disk_migrations
         if unknown := sorted(set(executor.loader.applied_migrations) - set(known)):
             raise InputError(
@@ -105,6 +105,15 @@ class Command(BaseCommand):
         self.progress(f"Setting up the database in {settings.REGARDLAB_HOME}")
         with FileLock(settings.REGARDLAB_HOME / "setup.lock"):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def opening_database() -> Iterator[None]:
+    """For a command's first query: a database that is away gives one message."""
+    try:
+        yield
+    except OperationalError as error:
+        raise InputError(f"The database cannot be opened: {error}".strip()) from error
 
 
 def find_account(username: str) -> User:

@@ -12,13 +12,14 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.files.utils import validate_file_name
 from django.core.management import call_command
-from django.db import IntegrityError, OperationalError, connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from regardlab.backup import tables
 from regardlab.backup.writing import FORMAT
 from regardlab.environment import store_secret_key
+from studies.commands import opening_database
 from studies.errors import InputError
 from studies.models import Study, User
 
@@ -46,10 +47,8 @@ def restore_backup(path: Path) -> dict[str, Any]:
 
 
 def _require_empty() -> None:
-    try:
+    with opening_database():
         present = connection.introspection.table_names()
-    except OperationalError as error:
-        raise InputError(f"The database cannot be opened: {error}".strip()) from error
     if any(m._meta.db_table in present and m.objects.exists() for m in (Study, User)):
         raise InputError(
             "This installation holds studies or accounts, which a restore would replace."
