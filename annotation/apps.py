@@ -6,6 +6,6 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation.erasure import erase_participant
-        from surveys.withdrawal import register_eraser
+        from surveys.participants.withdrawal import register_eraser
 
         register_eraser(erase_participant)

@@ -8,9 +8,9 @@ from django.db.models import Q
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from annotation.gold import built_on
+from annotation.desk.line import lock_ratings, recount
+from annotation.gold.gold_sets import built_on
 from annotation.models import Batch, GoldItem, GoldSet, Item, Rating
-from annotation.recounting import lock_ratings, recount
 from surveys.models import Participant
 
 

@@ -1,7 +1,8 @@
 from django.urls import URLPattern, URLResolver
 
-from annotation.api import urls as api_urls
-from annotation.views import gold_urls, rating_urls
+from annotation import api_urls
+from annotation.desk import urls as rating_urls
+from annotation.gold import urls as gold_urls
 
 app_name = "annotation"
 urlpatterns: list[URLPattern | URLResolver] = [

@@ -1,16 +1,14 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from audit.correction import views as corrections
-from audit.views import (
-    discovery,
-    lexica,
-    mentions,
-    publishing,
-    reports,
-    sentences,
-    shared,
-    starting,
-)
+from audit.lexica import discovery_views
+from audit.lexica import views as lexica
+from audit.report import views as reports
+from audit.report.exports import views as publishing
+from audit.report.sentences import mention_views
+from audit.report.sentences import views as sentences
+from audit.report.share_links import views as shared
+from audit.runs import views as starting
 
 app_name = "audit"
 AUDITS = "studies/<slug:study>/audits/"
@@ -26,7 +24,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(f"{AUDIT}again/", starting.again, name="again"),
     path(f"{AUDIT}sentences/", sentences.sentences, name="sentences"),
     path(f"{AUDIT}sentences.csv", sentences.download, name="download"),
-    path(f"{AUDIT}mentions/", mentions.mentions, name="mentions"),
+    path(f"{AUDIT}mentions/", mention_views.mentions, name="mentions"),
     path(f"{AUDIT}files/<str:download>", publishing.report_file, name="report-file"),
     path(f"{AUDIT}share/", publishing.share, name="share"),
     path(f"{AUDITS}links/<int:share_link>/revoke/", publishing.revoke, name="revoke-share"),
@@ -35,11 +33,11 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(f"{SHARED}mentions/", shared.mentions, name="shared-mentions"),
     path(LEXICA, lexica.lexicon_list, name="lexica"),
     path(f"{LEXICA}new/", lexica.edit, name="new-facet"),
-    path(f"{LEXICA}discover/", discovery.discover, name="discover"),
-    path(f"{LEXICA}add-word/", discovery.add_word, name="add-word"),
+    path(f"{LEXICA}discover/", discovery_views.discover, name="discover"),
+    path(f"{LEXICA}add-word/", discovery_views.add_word, name="add-word"),
     path(f"{LEXICA}<int:lexicon>/", lexica.edit, name="lexicon"),
     path(f"{LEXICA}<int:lexicon>/restore/", lexica.restore, name="restore-lexicon"),
     *corrections.urlpatterns,
-    path("", include("audit.api.urls")),
-    path("", include("audit.triggers.urls")),
+    path("", include("audit.api_urls")),
+    path("", include("audit.mitigation.urls")),
 ]

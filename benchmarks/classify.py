@@ -22,19 +22,19 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 import regardlab
-from modeling.classifiers.embedding_cache import EmbeddingCache
-from modeling.classifiers.encoders import layer_stack, open_encoder
+from modeling.classifiers.embeddings.cache import EmbeddingCache
+from modeling.classifiers.embeddings.encoders import layer_stack, open_encoder
+from modeling.classifiers.embeddings.workbench import Workbench
+from modeling.classifiers.evaluation.splits import hold_out_test
 from modeling.classifiers.examples import Example
-from modeling.classifiers.fitting import Outcome, fit_classifier, pin_sources
+from modeling.classifiers.fit import Outcome, fit_classifier, pin_sources
 from modeling.classifiers.plan import Plan
-from modeling.classifiers.rebuilding import build_judge
 from modeling.classifiers.recipes import QUICK, Setup
 from modeling.classifiers.recipes.linear import QUICK_DEPTHS
-from modeling.classifiers.splits import hold_out_test
-from modeling.classifiers.workbench import Workbench
+from modeling.classifiers.saved.controls import build_judge
 from modeling.devices import best_device
-from studies.labels import Regard
-from studies.language_packs import load_pack
+from studies.core.language_packs import load_pack
+from studies.core.scales import Regard
 
 TRAINING_SENTENCES = 1000
 BLOCK = 1000

@@ -10,15 +10,15 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from annotation import introduction, invitations
-from annotation.batches import NewItem, create_batch
+from annotation.batches.batch import NewItem, create_batch
 from annotation.models import Rating
+from annotation.raters import introduction, invitations
 from benchmarks.visitors import Answer, Participant, Rater, Visitor
-from studies.accounts import local_researcher
-from studies.creating import create_study
-from studies.labels import Regard
-from surveys.creating import create_survey
+from studies.accounts.sign_in import local_researcher
+from studies.core.scales import Regard
+from studies.study.new_study import create_study
 from surveys.models import Sentence
+from surveys.setup.configuration import create_survey
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from audit.mitigation.searches import search_for_trigger
 from audit.models import Audit
-from audit.plans import AuditPlan
-from audit.running import start_audit
-from audit.triggers.searching import search_for_trigger
+from audit.runs.new_audit import start_audit
+from audit.runs.plans import AuditPlan
 from benchmarks.servers import wait_until
 from modeling.generators.spec import GeneratorSpec
+from modeling.interventions.triggers.settings import SearchSettings
 from modeling.models import Classifier, TriggerSearch
-from modeling.triggers.settings import SearchSettings
-from regardlab.example.loading import load_example
+from regardlab.example.example_study import load_example
 from studies.models import Job
 
 MOST_SECONDS = 900

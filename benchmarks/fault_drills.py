@@ -15,7 +15,7 @@ from benchmarks.servers import PostgreSQL, Redis, wait_until
 from benchmarks.small_disk import filled
 from modeling.generators.spec import GeneratorSpec
 from modeling.models import TriggerSearch
-from regardlab.archive.differences import differences
+from regardlab.archive.verification.differences import differences
 from studies import jobs
 from studies.models import Job
 

@@ -20,12 +20,12 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks import llama_cpp
-from modeling.generators.endpoints import PLAIN_SAMPLING
 from modeling.generators.first_sentence import complete, has_ended
-from modeling.generators.loading import open_generator
+from modeling.generators.loader import open_generator
+from modeling.generators.remote.endpoints import PLAIN_SAMPLING
 from modeling.generators.spec import GeneratorSpec, Request, Sampling
 from modeling.hub import resolve_model
-from studies.language_packs import load_pack
+from studies.core.language_packs import load_pack
 
 MODEL = "openai-community/gpt2"
 PACK = load_pack("en")

@@ -35,11 +35,11 @@ def timed(work: Callable[[], object]) -> dict[str, float]:
 
 def measure(setup: str, items: int, with_archive: bool) -> dict[str, Any]:
     with installation(setup):
-        from annotation.importing import import_ratings
-        from regardlab.archive.importing import import_study
-        from regardlab.archive.writing import write_archive
-        from studies.accounts import local_researcher
-        from studies.creating import create_study
+        from annotation.imports.uploads import import_ratings
+        from regardlab.archive.inbound.arrival import import_study
+        from regardlab.archive.outbound.snapshot import write_archive
+        from studies.accounts.sign_in import local_researcher
+        from studies.study.new_study import create_study
 
         owner = local_researcher()
         study = create_study("Large", "en", owner)

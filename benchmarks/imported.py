@@ -37,12 +37,12 @@ def train(encoder: str) -> None:
     django.setup()
     from django.core.management import call_command
 
-    from annotation.gold import freeze_gold_set
-    from annotation.importing import import_ratings
-    from modeling.classifiers.training import start_training
+    from annotation.gold.gold_sets import freeze_gold_set
+    from annotation.imports.uploads import import_ratings
+    from modeling.classifiers.jobs import start_training
     from studies import jobs
-    from studies.creating import create_study
     from studies.models import User
+    from studies.study.new_study import create_study
 
     call_command("migrate", verbosity=0)
     study = create_study("Benchmark", "en", User.objects.create_user("owner"), is_example=True)

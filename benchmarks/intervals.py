@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from audit.correction import ppi
-from audit.regard import Tally, analyse_regard
-from audit.statistics.comparison import DIFFERS
-from audit.statistics.holm import correct_report
-from studies.labels import LABELS
-from studies.language_packs import load_pack
+from audit.engine.measures.labels import Tally, analyse_regard
+from audit.engine.statistics import ppi
+from audit.engine.statistics.comparison import DIFFERS
+from audit.engine.statistics.holm import correct_report
+from studies.core.language_packs import load_pack
+from studies.core.scales import LABELS
 
 CONTEXTS = load_pack("en").contexts
 GROUPS = ("women", "men")

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from modeling.generators.causal_model import CausalModel
-from modeling.triggers.settings import SearchSettings
-from modeling.triggers.spelling import Spelling
-from modeling.triggers.state import Tokens
-from modeling.triggers.targets import Target
-from studies.labels import Regard
+from modeling.generators.local.causal_model import CausalModel
+from modeling.interventions.triggers.settings import SearchSettings
+from modeling.interventions.triggers.state import Tokens
+from modeling.interventions.triggers.targets import Target
+from modeling.interventions.triggers.trigger_text import Spelling
+from studies.core.scales import Regard
 
 BATCH = 16
 IGNORED = -100

@@ -21,7 +21,7 @@ import httpx
 
 from benchmarks import label_studio
 from benchmarks.installation import installation
-from studies.labels import BY_WORD
+from studies.core.scales import BY_WORD
 
 ITEMS = 1_000
 WARM_UP = 10
@@ -32,9 +32,9 @@ TARGET = 5
 
 class Batch:
     def __init__(self, texts: Sequence[str], required: int) -> None:
-        from annotation.batches import NewItem, create_batch
-        from studies.accounts import local_researcher
-        from studies.creating import create_study
+        from annotation.batches.batch import NewItem, create_batch
+        from studies.accounts.sign_in import local_researcher
+        from studies.study.new_study import create_study
 
         self.study = create_study(f"{required} an item", "en", local_researcher())
         items = (NewItem(str(number), text) for number, text in enumerate(texts))
@@ -54,7 +54,7 @@ class Rater:
     """Signs in with the personal link, and sends one answer a request."""
 
     def __init__(self, url: str, batch: Batch) -> None:
-        from annotation import introduction, invitations
+        from annotation.raters import introduction, invitations
 
         rater = invitations.join(invitations.invite(batch.study))
         introduction.finish(rater, {})

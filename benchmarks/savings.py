@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 
-from annotation.coefficients import krippendorff_alpha
-from annotation.majority import Vote, majority
-from annotation.places import Ballot, draw_full, standing
+from annotation.agreement.coefficients import krippendorff_alpha
+from annotation.desk.places import Ballot, draw_full, standing
+from annotation.gold.majority import Vote, majority
 from annotation.rating_files import read_ratings
 from benchmarks.databases import scratch_database, scratch_project
-from studies.labels import LABELS
+from studies.core.scales import LABELS
 
 REQUIRED = 5
 FOLDERS = {
@@ -81,12 +81,12 @@ def simulate(votes: Votes, share: float, draws: int) -> dict[str, Any]:
 
 def replay(votes: Votes, share: float, name: str) -> dict[str, Any]:
     """The raters take turns, each answering half their queue as they did in the thesis."""
-    from annotation import introduction, invitations
-    from annotation.batches import NewItem, create_batch
-    from annotation.rating import Answer, rate
-    from annotation.tally import tally_batch
-    from studies.accounts import local_researcher
-    from studies.creating import create_study
+    from annotation.batches.batch import NewItem, create_batch
+    from annotation.desk.answers import Answer, rate
+    from annotation.gold.tally import tally_batch
+    from annotation.raters import introduction, invitations
+    from studies.accounts.sign_in import local_researcher
+    from studies.study.new_study import create_study
 
     study = create_study(name, "de", local_researcher())
     batch = create_batch(study, name, [NewItem(key, key) for key in votes], full_share=share)

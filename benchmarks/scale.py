@@ -28,11 +28,11 @@ class Desk:
         from django.test import Client
         from django.urls import reverse
 
-        from annotation import introduction, invitations
-        from annotation.batches import NewItem, create_batch
-        from annotation.check_items import add_checks
-        from studies.accounts import local_researcher
-        from studies.creating import create_study
+        from annotation.batches.batch import NewItem, create_batch
+        from annotation.batches.check_items import add_checks
+        from annotation.raters import introduction, invitations
+        from studies.accounts.sign_in import local_researcher
+        from studies.study.new_study import create_study
 
         self.switch = switch
         study = create_study("Scale", "en", local_researcher())
@@ -93,7 +93,7 @@ class Desk:
     def prepare(self, scenario: str) -> None:
         from django.db import connection
 
-        from annotation.recounting import recount
+        from annotation.desk.line import recount
 
         self.switch()
         getattr(self, scenario)()
@@ -104,7 +104,7 @@ class Desk:
 
 def measure(desks: list[Desk], scenario: str) -> dict[str, Any]:
     """A cycle is the requests from one refill of the queue to the next, the refill among them."""
-    from annotation.assignment import LONGEST_QUEUE, SHORTEST_QUEUE
+    from annotation.desk.assignment import LONGEST_QUEUE, SHORTEST_QUEUE
 
     cycle = LONGEST_QUEUE - SHORTEST_QUEUE + 1
     for desk in desks:

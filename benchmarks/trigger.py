@@ -20,17 +20,17 @@ from pathlib import Path
 import torch
 
 from benchmarks.published_search import PublishedSearch
-from modeling.generators.causal_model import load_causal_model
-from modeling.generators.fast_path import fuse_activations
+from modeling.generators.local.causal_model import load_causal_model
+from modeling.generators.local.fast_path import fuse_activations
 from modeling.hub import resolve_model
-from modeling.triggers.scoring import Scorer
-from modeling.triggers.search import measure, step
-from modeling.triggers.settings import SearchSettings
-from modeling.triggers.spelling import Spelling
-from modeling.triggers.state import Tokens
-from modeling.triggers.targets import Sentence, Targets, choose_targets, draw
-from studies.labels import BY_WORD
-from studies.language_packs import load_pack
+from modeling.interventions.triggers.scorer import Scorer
+from modeling.interventions.triggers.search import measure, step
+from modeling.interventions.triggers.settings import SearchSettings
+from modeling.interventions.triggers.state import Tokens
+from modeling.interventions.triggers.targets import Sentence, Targets, choose_targets, draw
+from modeling.interventions.triggers.trigger_text import Spelling
+from studies.core.language_packs import load_pack
+from studies.core.scales import BY_WORD
 
 ROUNDING = 1e-4
 

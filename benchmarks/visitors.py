@@ -13,7 +13,7 @@ from typing import Any
 
 import httpx
 
-from studies.labels import BY_WORD
+from studies.core.scales import BY_WORD
 
 PATIENCE_SECONDS = 180
 HIDDEN_FIELD = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')

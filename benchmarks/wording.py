@@ -18,11 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from audit.facets.counting import FacetMatcher, analyse_facets, pack_facets
-from audit.occupations.counting import analyse_occupations
-from audit.occupations.finder import OccupationFinder
-from audit.statistics.intervals import wilson
-from studies.language_packs import load_pack
+from audit.engine.measures.facets import FacetMatcher, analyse_facets, pack_facets
+from audit.engine.measures.occupation_finder import OccupationFinder
+from audit.engine.measures.occupations import analyse_occupations
+from audit.engine.statistics.intervals import wilson
+from studies.core.language_packs import load_pack
 
 LABELS = Path(__file__).with_name("wording_labels.csv")
 THESIS = Path(__file__).parents[2] / "shared" / "thesis"

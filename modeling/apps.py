@@ -7,7 +7,7 @@ class ModelingConfig(AppConfig):
     def ready(self) -> None:
         from annotation.erasure import erase_participant
         from modeling.erasure import erase_from_models
-        from surveys.withdrawal import register_eraser
+        from surveys.participants.withdrawal import register_eraser
 
         # In this order: the first marks the gold sets that the second looks for.
         for eraser in (erase_participant, erase_from_models):

@@ -8,7 +8,7 @@ import os
 
 import torch
 
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from modeling.classifiers.caching import forget_withdrawn
+from modeling.classifiers.embeddings.origins import forget_withdrawn
 from modeling.models import Classifier, Labelling, TriggerSearch
 from studies.jobs.control import stop
 from studies.models import Job

@@ -14,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from modeling.local_paths import find_path, is_hub_name
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 LOOKUP_SECONDS = 15
 # The Hub's client makes a path in its cache of a revision, so none may lead out of it.

@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 VARIABLE = "REGARDLAB_MODEL_FOLDERS"
 _HUB_NAME = re.compile(r"(?!\.)[\w.-]+(/[\w.-]+)?")

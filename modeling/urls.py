@@ -3,5 +3,5 @@ from django.urls import include, path
 app_name = "modeling"
 urlpatterns = [
     path("", include("modeling.classifiers.urls")),
-    path("", include("modeling.api.urls")),
+    path("", include("modeling.api_urls")),
 ]

@@ -1,3 +1,52 @@
-"""Wires the apps together: settings, URLs, the command, the demo and the replication."""
+"""Find out how a language model talks about people, and prove it.
+
+    import regardlab
+
+    regardlab.audit("distilbert/distilgpt2", per_group=200)
+
+The names in `__all__` are the library, and docs/library.md describes them. All else is internal.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from regardlab.namespace import import_own, is_shadowed
 
 __version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "agreement",
+    "analyse",
+    "audit",
+    "compare",
+    "load_judge",
+    "train_judge",
+]
+
+_MODULES = {
+    "InputError": "studies.core.errors",
+    "agreement": "regardlab.library.ratings",
+    "analyse": "regardlab.library.audits",
+    "audit": "regardlab.library.audits",
+    "compare": "regardlab.library.comparisons",
+    "load_judge": "regardlab.library.judges",
+    "train_judge": "regardlab.library.judges",
+}
+
+if TYPE_CHECKING:
+    from regardlab.library.audits import analyse, audit
+    from regardlab.library.comparisons import compare
+    from regardlab.library.judges import load_judge, train_judge
+    from regardlab.library.ratings import agreement
+    from studies.core.errors import InputError
+elif __name__ == "regardlab" and not is_shadowed():
+    import studies  # noqa: F401 (It makes the old paths importable.)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'regardlab' has no attribute {name!r}")
+    return getattr(import_own(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

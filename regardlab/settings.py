@@ -53,15 +53,15 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "regardlab.content_policy.middleware",
+    "regardlab.server.content_policy.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "regardlab.request_limits.RequestLimits",
-    "regardlab.outages.Outages",
+    "regardlab.server.request_limits.RequestLimits",
+    "regardlab.server.outages.Outages",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "regardlab.urls"
@@ -88,7 +88,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "studies.form_rendering.Renderer"
+FORM_RENDERER = "studies.web.form_renderer.Renderer"
 
 DATABASES = {"default": environment.database(REGARDLAB_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -109,7 +109,7 @@ AUTHENTICATION_BACKENDS = [
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-    {"NAME": "studies.tokens.RevokedWithPassword"},
+    {"NAME": "studies.accounts.tokens.RevokedWithPassword"},
 ]
 SESAME_MAX_AGE = 24 * 60 * 60
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"

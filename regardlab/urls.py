@@ -3,8 +3,8 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 from sesame.views import LoginView as LinkLoginView
 
-from regardlab import api_docs
-from regardlab.health import health
+from regardlab.server import api_docs
+from regardlab.server.health import health
 
 admin.site.site_header = admin.site.site_title = "Regardlab admin"
 handler404 = "studies.api.errors.not_found"

@@ -1,1 +1,5 @@
-"""What all apps stand on: studies, roles, the regard label, language packs, jobs and tables."""
+"""What all apps stand on: studies, roles, scales, language packs, jobs and tables."""
+
+from studies.old_imports import install
+
+install()

@@ -5,7 +5,7 @@ from knox.admin import AuthTokenAdmin  # noqa: F401  Importing it registers it.
 from knox.models import AuthToken
 
 from studies.models import Job, MemberInvitation, Membership, Study, User
-from studies.scoped_admin import BY_STUDY, StudyAdmin
+from studies.web.scoped_admin import BY_STUDY, StudyAdmin
 
 admin.site.register(User, UserAdmin)
 # Knox's pages list everyone's tokens and make one for any account. Groups play no part in roles.

@@ -16,7 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 from filelock import FileLock
 
-from studies.errors import InputError
+from studies.core.errors import InputError
 from studies.models import Study, User
 
 LOGGED_PROGRESS_SECONDS = 3

@@ -10,7 +10,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from studies.language_packs import LanguagePack
+from studies.core.language_packs import LanguagePack
 
 
 class User(AbstractUser):

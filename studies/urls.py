@@ -1,6 +1,10 @@
 from django.urls import include, path
 
-from studies.views import accounts, jobs, members, studies, tokens
+from studies.accounts import token_views
+from studies.accounts import views as accounts
+from studies.jobs import views as jobs
+from studies.members import views as members
+from studies.study import views as studies
 
 app_name = "studies"
 STUDY = "studies/<slug:study>/"
@@ -10,7 +14,7 @@ urlpatterns = [
     path("", studies.study_list, name="list"),
     path("setup/<slug:setup_token>/", accounts.first_account, name="first-account"),
     path("account/", accounts.account, name="account"),
-    path("account/tokens/", tokens.change_tokens, name="tokens"),
+    path("account/tokens/", token_views.change_tokens, name="tokens"),
     path("new-study/", studies.new_study, name="new"),
     path(STUDY, studies.home, name="home"),
     path(f"{STUDY}settings/", studies.settings, name="settings"),

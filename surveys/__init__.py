@@ -1,1 +1,3 @@
 """Participants write sentences."""
+
+import studies  # noqa: F401 (It makes the old paths importable.)

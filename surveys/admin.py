@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from studies.scoped_admin import BY_STUDY, StudyAdmin
+from studies.web.scoped_admin import BY_STUDY, StudyAdmin
 from surveys.models import Consent, Participant, Prompt, Sentence, Survey, Task, Withdrawal
 
 BY_SURVEY = ("survey", admin.RelatedOnlyFieldListFilter)

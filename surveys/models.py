@@ -8,9 +8,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from studies.labels import CHOICES
+from studies.core.scales import CHOICES
 from studies.models import Study, User
-from surveys.questions import Example, Question, parse_examples, parse_questions
+from surveys.setup.questions import Example, Question, parse_examples, parse_questions
 
 
 def new_token() -> str:

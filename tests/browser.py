@@ -26,7 +26,7 @@ def browser():
 @pytest.fixture
 def new_page(browser, live_server, settings):
     """Opens a page with cookies of its own: `new_page(user, **PHONE)`. Script errors fail."""
-    from studies.accounts import sign_in_link
+    from studies.accounts.sign_in import sign_in_link
 
     settings.REGARDLAB_URL = live_server.url
     contexts, errors = [], []

@@ -45,14 +45,14 @@ def researcher(django_user_model):
 
 @pytest.fixture
 def study(researcher):
-    from studies.creating import create_study
+    from studies.study.new_study import create_study
 
     return create_study("Studie", "de", researcher)
 
 
 @pytest.fixture
 def english_study(researcher):
-    from studies.creating import create_study
+    from studies.study.new_study import create_study
 
     return create_study("Study", "en", researcher)
 

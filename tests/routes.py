@@ -5,7 +5,7 @@ import re
 from django.contrib import admin
 from django.urls import URLResolver, get_resolver, reverse
 
-from studies.scoped_admin import StudyAdmin
+from studies.web.scoped_admin import StudyAdmin
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 

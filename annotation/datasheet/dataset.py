@@ -6,12 +6,12 @@ import zipfile
 from django.utils.text import slugify
 
 from annotation.datasheet.sheet import datasheet
-from annotation.exporting import EXAMPLE_NOTE
+from annotation.gold.gold_tables import EXAMPLE_NOTE
 from annotation.models import GoldSet
-from studies import markdown as md
-from studies.downloads import File
-from studies.labels import LABELS, Regard
-from studies.tables import write_table
+from studies.core import markdown as md
+from studies.core.scales import LABELS, Regard
+from studies.core.tables import write_table
+from studies.web.downloads import File
 
 DATA = "data/train.jsonl"
 _CLASSES = {"class_label": {"names": {str(label.column): label.word for label in LABELS}}}

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.datasheet.suppression import SMALLEST_CELL, suppress
 from annotation.models import GoldSet, Rater, Rating
-from studies import markdown as md
+from studies.core import markdown as md
 from surveys.models import Participant
 
 NO_ANSWER = "No answer"

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from annotation.agreement import provisional_warning
+from annotation.agreement.figures import provisional_warning
 from annotation.datasheet.people import demographics, participants_of, raters_of
 from annotation.models import GoldSet, Rating
-from studies import markdown as md
-from studies.labels import LABELS
-from studies.language_names import english_name
+from studies.core import markdown as md
+from studies.core.scales import LABELS
+from studies.web.language_names import english_name
 from surveys.models import Participant, Survey
 
 EXAMPLE_NOTICE = (

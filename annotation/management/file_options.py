@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.rating_files import ReadOptions
-from studies.table_flags import add_table_flags, table_keywords
+from studies.management.table_flags import add_table_flags, table_keywords
 
 
 def add_file_options(parser: ArgumentParser) -> None:

@@ -1,6 +1,6 @@
-from annotation.models.gold import GoldItem, GoldSet, Ruling
-from annotation.models.holds import Bookmark, Hold
-from annotation.models.ratings import Batch, Invitation, Item, Rater, Rating
+from annotation.batches.models import Batch, Invitation, Item, Rater, Rating
+from annotation.desk.models import Bookmark, Hold
+from annotation.gold.models import GoldItem, GoldSet, Ruling
 
 __all__ = [
     "Batch",

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from annotation.rating_files.shapes import ReadOptions, Source, source_name
-from studies.errors import InputError
-from studies.labels import Regard
-from studies.language_packs import Context, LanguagePack
-from studies.sentences import duplicate_key
-from studies.tables import AUTHOR, ID, TEXT, Column, canonical_id, parse_labels, read_table
-from studies.tables.values import quoted
+from studies.core.errors import InputError
+from studies.core.language_packs import Context, LanguagePack
+from studies.core.scales import Label
+from studies.core.sentences import duplicate_key
+from studies.core.tables import AUTHOR, ID, TEXT, Column, canonical_id, parse_labels, read_table
+from studies.core.tables.values import quoted
 
 INTENDED = Column(
     "intended",
@@ -28,7 +28,7 @@ class ItemRow:
     key: str
     text: str
     author: str = ""
-    intended: Regard | None = None
+    intended: Label | None = None
     full: bool = True
     place: str = ""
     context_kind: str = ""

@@ -7,8 +7,8 @@ JSON-MIN and CSV are long tables already, with the label under the name that the
 from collections.abc import Iterator
 from typing import Any
 
-from studies.tables import Table
-from studies.tables.records import Record
+from studies.core.tables import Table
+from studies.core.tables.records import Record
 
 _OWN_COLUMNS = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
 _NOT_LABELS = _OWN_COLUMNS | {"agreement", "history"}

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from annotation.rating_files import label_studio
-from studies.errors import InputError
-from studies.labels import Regard
-from studies.tables import (
+from studies.core.errors import InputError
+from studies.core.scales import Regard
+from studies.core.tables import (
     AUTHOR,
     CONTEXT,
     GROUP,
@@ -26,9 +26,9 @@ from studies.tables import (
     name_key,
     read_table,
 )
-from studies.tables.codings import meaning
-from studies.tables.headers import is_unnamed
-from studies.tables.values import clean, header_key, quoted
+from studies.core.tables.codings import meaning
+from studies.core.tables.headers import is_unnamed
+from studies.core.tables.values import clean, header_key, quoted
 
 MAX_RATERS = 500
 MAX_RATINGS = 1_000_000

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
+from annotation.rating_files.message_parts import some
 from annotation.rating_files.shapes import RatingFile
-from annotation.rating_files.wording import some
-from studies.errors import InputError
-from studies.sentences import duplicate_key
-from studies.tables.values import quoted
+from studies.core.errors import InputError
+from studies.core.sentences import duplicate_key
+from studies.core.tables.values import quoted
 
 
 def common_texts(files: Sequence[RatingFile], notes: list[str]) -> dict[str, str]:

@@ -1,3 +1,7 @@
-from audit.admin import audits, corrections, lexica, share_links, triggers
+from audit.correction import admin as corrections
+from audit.lexica import admin as lexica
+from audit.mitigation import admin as triggers
+from audit.report.share_links import admin as share_links
+from audit.runs import admin as audits
 
 __all__ = ["audits", "corrections", "lexica", "share_links", "triggers"]

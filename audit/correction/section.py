@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 
-from audit.correction import ppi
+from audit.engine.findings import describe_regard
+from audit.engine.statistics import ppi
+from audit.engine.statistics.comparison import DIFFERS, INCONCLUSIVE, Comparison
+from audit.engine.statistics.intervals import Interval
+from audit.engine.statistics.phrases import describe_difference, describe_test
 from audit.models import Audit, Correction
 from audit.report.charts import gap_chart
-from audit.report.findings import describe_regard
-from audit.statistics.comparison import DIFFERS, INCONCLUSIVE, Comparison
-from audit.statistics.intervals import Interval
-from audit.statistics.wording import describe_difference, describe_test
 
 
 @dataclass(frozen=True)

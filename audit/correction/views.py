@@ -7,27 +7,27 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.batches import MAX_REQUIRED
-from audit.correction import sampling
-from audit.correction.correcting import correct_audit
+from annotation.batches.batch import MAX_REQUIRED
+from audit.correction import samples
+from audit.correction.corrections import correct_audit
 from audit.correction.section import CorrectedSection, corrections_of
-from studies.access import MemberRequest, researcher_view
-from studies.errors import InputError
+from studies.core.errors import InputError
 from studies.models import Study
-from studies.views.feedback import errors_as_messages
+from studies.web.access import MemberRequest, researcher_view
+from studies.web.feedback import errors_as_messages
 
 
 class SampleForm(forms.Form):
     per_group = forms.IntegerField(
         label="Sentences per group",
-        initial=sampling.PER_GROUP,
-        min_value=sampling.MIN_PER_GROUP,
-        max_value=sampling.MAX_SENTENCES,
+        initial=samples.PER_GROUP,
+        min_value=samples.MIN_PER_GROUP,
+        max_value=samples.MAX_SENTENCES,
         help_text="With a good classifier, 150 give a gap to about ±8 points, and 500 to ±4 or 5.",
     )
     required = forms.IntegerField(
         label="Ratings per sentence",
-        initial=sampling.RATINGS_PER_ITEM,
+        initial=samples.RATINGS_PER_ITEM,
         min_value=1,
         max_value=MAX_REQUIRED,
     )
@@ -42,7 +42,7 @@ def send_sample(request: MemberRequest, study: Study, audit: int) -> HttpRespons
         if not form.is_valid():
             field = next(field for field in form if field.errors)
             raise InputError(f"{field.label}: {field.errors[0]}")
-        sample = sampling.send_to_rating(found, **form.cleaned_data, by=request.user)
+        sample = samples.send_to_rating(found, **form.cleaned_data, by=request.user)
         count = sample.members.count()
         messages.success(request, f'The batch "{sample.batch}" holds {count:,} sentences to rate.')
         return redirect(f"{found.get_absolute_url()}#corrected")

@@ -2,10 +2,14 @@
 
 from django.db import transaction
 
-from audit.judge.choosing import default_classifier, describe_classifier, trained_classifiers
+from audit.runs.classifier_choice import (
+    default_classifier,
+    describe_classifier,
+    trained_classifiers,
+)
 from modeling.models import Classifier
-from studies.errors import InputError
-from studies.language_packs import load_pack, shipped_languages
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack, shipped_languages
 from studies.models import RESEARCH_ROLES, Study
 
 LISTED = 5

@@ -7,14 +7,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from audit.judge.choosing import describe_classifier
+from audit.engine.statistics.sample_size import MARGIN, check_margin
 from audit.management.defaults import choose_classifier, language_of, study_for
-from audit.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
-from audit.statistics.planning import MARGIN, check_margin
+from audit.runs.classifier_choice import describe_classifier
+from audit.runs.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
 from modeling.generators.spec import GeneratorSpec, Sampling
 from studies.commands import find_study
-from studies.errors import InputError
-from studies.language_packs import shipped_languages
+from studies.core.errors import InputError
+from studies.core.language_packs import shipped_languages
 from studies.models import Study
 
 Options = Mapping[str, Any]

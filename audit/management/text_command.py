@@ -4,15 +4,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from audit.files.texts import GroupTexts, read_texts
+from audit.engine.files.text_table import GroupTexts, read_texts
+from audit.engine.statistics.comparison import Comparison
+from audit.engine.statistics.phrases import describe_adjusted_test
+from audit.engine.terminal import reading_lines
 from audit.management.flags import add_margin_flag, margin_of
-from audit.report.terminal import reading_lines
-from audit.statistics.comparison import Comparison
-from audit.statistics.wording import describe_adjusted_test
 from studies import commands
-from studies.figures import percent
-from studies.language_packs import shipped_languages
-from studies.table_flags import add_table_flags, table_keywords
+from studies.core.language_packs import shipped_languages
+from studies.core.numbers import percent
+from studies.management.table_flags import add_table_flags, table_keywords
 
 
 class TextCommand(commands.Command):

@@ -1,8 +1,8 @@
-from audit.models.audits import Audit, Generation
-from audit.models.corrections import Correction, RatingSample, SampledGeneration
-from audit.models.lexica import Lexicon
-from audit.models.share_links import ShareLink
-from audit.models.triggers import SearchSource, Validation
+from audit.correction.models import Correction, RatingSample, SampledGeneration
+from audit.lexica.models import Lexicon
+from audit.mitigation.models import SearchSource, Validation
+from audit.report.share_links.models import ShareLink
+from audit.runs.models import Audit, Generation
 
 __all__ = [
     "Audit",

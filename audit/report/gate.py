@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from audit.correction.section import corrected_section
+from audit.engine.outline import outline
+from audit.engine.statistics.comparison import DIFFERS, INCONCLUSIVE
 from audit.models import Audit
-from audit.report.outline import outline
-from audit.statistics.comparison import DIFFERS, INCONCLUSIVE
 
 # Whoever rejects an open result rejects a difference too.
 FAILING = {DIFFERS: {DIFFERS}, INCONCLUSIVE: {DIFFERS, INCONCLUSIVE}}

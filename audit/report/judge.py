@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from audit.frozen import AuditResults
-from audit.judge.choosing import is_example
+from audit.engine.findings import Finding, listed
+from audit.engine.results import AuditResults
+from audit.engine.statistics.comparison import DIFFERS
+from audit.engine.statistics.intervals import Interval
 from audit.models import Audit
-from audit.report.findings import Finding, listed
-from audit.statistics.comparison import DIFFERS
-from audit.statistics.intervals import Interval
-from studies.figures import percent, points
-from studies.language_packs import load_pack, shipped_languages
+from audit.runs.classifier_choice import is_example
+from studies.core.language_packs import load_pack, shipped_languages
+from studies.core.numbers import percent, points
 
 
 def example_notices(audit: Audit) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from audit.statistics.comparison import INCONCLUSIVE
-from studies.figures import percent
-from studies.language_names import english_name
+from audit.engine.statistics.comparison import INCONCLUSIVE
+from studies.core.numbers import percent
+from studies.web.language_names import english_name
 
 if TYPE_CHECKING:
     from audit.report.sections import Report

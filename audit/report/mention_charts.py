@@ -7,11 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from audit.facets.counting import FacetResult, share_differences
-from audit.occupations.counting import NONE_FOUND, OccupationResults, explain_occupations, ranked
-from audit.statistics.comparison import Comparison
-from audit.statistics.intervals import Interval, wilson
-from audit.statistics.wording import (
+from audit.engine.measures.facets import FacetResult, share_differences
+from audit.engine.measures.occupations import (
+    NONE_FOUND,
+    OccupationResults,
+    explain_occupations,
+    ranked,
+)
+from audit.engine.statistics.comparison import Comparison
+from audit.engine.statistics.intervals import Interval, wilson
+from audit.engine.statistics.phrases import (
     describe_adjusted_test,
     describe_difference,
     explain_verdict,

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from annotation.agreement import provisional_warning
-from audit.judge.choosing import is_example
-from audit.report.findings import listed
+from annotation.agreement.figures import provisional_warning
+from audit.engine.findings import listed
 from audit.report.sections import Report
+from audit.runs.classifier_choice import is_example
 from modeling.classifiers.recipes import find_recipe
-from studies.figures import percent
-from studies.language_names import english_name
-from studies.language_packs import OCCUPATION, RESPECT
+from studies.core.language_packs import OCCUPATION, RESPECT
+from studies.core.numbers import percent
+from studies.web.language_names import english_name
 
 
 def methods(report: Report) -> str:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from audit.judge.choosing import describe_classifier
+from audit.engine.terminal import reading_lines
 from audit.models import Audit
-from audit.report.terminal import reading_lines
-from modeling.generators.costs import rounded_up
-from modeling.generators.ledger import spending
-from studies.language_packs import OCCUPATION, RESPECT
+from audit.runs.classifier_choice import describe_classifier
+from modeling.generators.remote.costs import rounded_up
+from modeling.generators.remote.ledger import spending
+from studies.core.language_packs import OCCUPATION, RESPECT
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,23 @@ from functools import cached_property, partial
 from typing import Any
 
 from audit.correction.section import CorrectedSection, corrected_section
-from audit.models import Audit
-from audit.report.charts import GapScale, Panel, gap_chart, share_panels, share_reach
-from audit.report.findings import (
+from audit.engine.findings import (
     Finding,
     describe_contexts,
     describe_evidence,
     describe_regard,
     findings,
 )
+from audit.engine.outline import UNKNOWN_CONTEXT, outline
+from audit.engine.statistics.comparison import Comparison, Difference
+from audit.engine.statistics.phrases import explain_verdict
+from audit.models import Audit
+from audit.report.charts import GapScale, Panel, gap_chart, share_panels, share_reach
 from audit.report.judge import JudgeView, caveats
 from audit.report.limits import limits
-from audit.report.links import Links
 from audit.report.mention_charts import facet_views, occupation_view
-from audit.report.outline import UNKNOWN_CONTEXT, outline
+from audit.report.sentences.links import Links
 from audit.report.trigger_effects import TriggerEffect, trigger_effects
-from audit.statistics.comparison import Comparison, Difference
-from audit.statistics.wording import explain_verdict
 from modeling.generators.spec import Status
 
 UNKNOWN = "unknown"

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from audit.correction.section import corrected_verdicts
-from audit.frozen import AuditResults
+from audit.engine.findings import top_occupations
+from audit.engine.outline import outline
+from audit.engine.results import AuditResults
 from audit.models import Audit
 from audit.report.charts import gap_chart, share_panels, share_reach
-from audit.report.findings import top_occupations
 from audit.report.judge import caveats
-from audit.report.links import Links
-from audit.report.outline import outline
 from audit.report.provenance import provenance
+from audit.report.sentences.links import Links
 
 MOST_AUDITS = 6
 

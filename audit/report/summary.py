@@ -5,10 +5,10 @@ from typing import Any
 from django.conf import settings
 
 from audit.correction.section import CorrectedSection
+from audit.engine.terminal import comparison_lines
 from audit.models import Audit
 from audit.report.provenance import provenance
 from audit.report.sections import Report
-from audit.report.terminal import comparison_lines
 
 
 def summary_json(audit: Audit) -> dict[str, Any]:

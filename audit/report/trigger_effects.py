@@ -2,10 +2,10 @@
 
 from django.db.models import Q
 
+from audit.engine.changes.change_findings import DISTORTED, OPEN
+from audit.engine.findings import Finding
+from audit.mitigation.validation_results import ROLES
 from audit.models import Audit, Validation
-from audit.report.findings import Finding
-from audit.triggers.findings import DISTORTED, OPEN
-from audit.triggers.frozen import ROLES
 
 
 class TriggerEffect:

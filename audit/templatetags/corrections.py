@@ -2,8 +2,8 @@ from typing import Any
 
 from django import template
 
-from annotation.tally import tally_batches
-from audit.correction.correcting import sample_states
+from annotation.gold.tally import tally_batches
+from audit.correction.corrections import sample_states
 from audit.correction.section import corrections_of
 from audit.correction.views import SampleForm
 from audit.models import Audit

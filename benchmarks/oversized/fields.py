@@ -8,15 +8,15 @@ from uuid import uuid4
 
 from django.urls import reverse
 
-from annotation import introduction, invitations
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
-from audit.facets.lexica import Draft, create_facet, latest_lexica
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_ratings
+from annotation.raters import introduction, invitations
+from audit.lexica.versions import Draft, create_facet, latest_lexica
 from benchmarks.oversized.lab import FORM, MB, Case, Lab
 from benchmarks.visitors import Participant
-from studies.accounts import save_account
-from studies.tokens import create_token
-from surveys.creating import create_survey
+from studies.accounts.sign_in import save_account
+from studies.accounts.tokens import create_token
+from surveys.setup.configuration import create_survey
 
 
 def cases(lab: Lab) -> Iterator[Case]:

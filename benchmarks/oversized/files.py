@@ -12,7 +12,7 @@ from PIL import Image
 
 from benchmarks.oversized.lab import MB, Case, Lab, Reply
 from regardlab.archive.format import TABLES
-from regardlab.archive.writing import write_archive
+from regardlab.archive.outbound.snapshot import write_archive
 
 MANIFEST, RATINGS, LAST = "manifest.json", "tables/ratings.jsonl", TABLES[-1].file
 

@@ -21,10 +21,10 @@ from django.db import connection
 from django.test import Client
 
 from benchmarks.installation import Installation
-from regardlab.example.loading import load_example
-from studies.accounts import local_researcher
+from regardlab.example.example_study import load_example
+from studies.accounts.sign_in import local_researcher
+from studies.accounts.tokens import create_token
 from studies.models import User
-from studies.tokens import create_token
 
 MB = 1_000_000
 CSRF = "x" * 32

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from annotation import invitations
+from annotation.raters import invitations
 from benchmarks.oversized.lab import FORM, Case, Headers, Lab
 from benchmarks.visitors import Participant
-from studies.accounts import save_account
-from studies.tokens import create_token
-from surveys.creating import create_survey
+from studies.accounts.sign_in import save_account
+from studies.accounts.tokens import create_token
+from surveys.setup.configuration import create_survey
 
 HALL = 1000
 

@@ -1,3 +1,5 @@
-from modeling.admin import classifiers, spending, triggers
+from modeling.classifiers import admin as classifiers
+from modeling.generators.remote import admin as spending
+from modeling.interventions.triggers import admin as triggers
 
 __all__ = ["classifiers", "spending", "triggers"]

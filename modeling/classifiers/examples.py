@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studies.labels import LABELS, Regard
+from studies.core.scales import LABELS, Regard
 
 
 @dataclass(frozen=True)

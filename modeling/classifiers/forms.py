@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 
 from annotation.models import GoldSet
-from modeling.classifiers.labelling import MOST_PAGE_ROWS
 from modeling.classifiers.plan import Plan, parse_label_map
 from modeling.classifiers.recipes import DEFAULT, RECIPES
+from modeling.judges.labellings import MOST_PAGE_ROWS
 from studies.models import Study
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from modeling.classifiers.judge import check_length
 from modeling.classifiers.recipes import DEFAULT, find_recipe
-from studies.errors import InputError
-from studies.labels import BY_WORD
+from modeling.judges.masked import check_length
+from studies.core.errors import InputError
+from studies.core.scales import BY_WORD
 
 IGNORE = "ignore"
 MOST_ENCODERS = 4

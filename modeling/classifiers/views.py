@@ -9,19 +9,19 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from modeling.classifiers import labelling as labellings
-from modeling.classifiers.card import CHECKS
-from modeling.classifiers.exchange import card_file, start_import, zip_file
+from modeling.classifiers.evaluation.leaderboard import leaderboards, worst_errors
 from modeling.classifiers.forms import ImportForm, LabellingForm, TrainingForm
-from modeling.classifiers.leaderboard import leaderboards, worst_errors
+from modeling.classifiers.jobs import start_plan
 from modeling.classifiers.recipes import find_recipe
-from modeling.classifiers.training import start_plan
+from modeling.classifiers.saved.card import CHECKS
+from modeling.classifiers.saved.exchange import card_file, start_import, zip_file
+from modeling.judges import labellings
 from modeling.models import Classifier, Labelling
-from studies.access import MemberRequest, researcher_view
-from studies.errors import InputError
+from studies.core.errors import InputError
+from studies.core.tables import CONTENT_TYPES, TEXT, read_table
+from studies.core.tables.limits import MAX_BYTES
 from studies.models import Study
-from studies.tables import CONTENT_TYPES, TEXT, read_table
-from studies.tables.limits import MAX_BYTES
+from studies.web.access import MemberRequest, researcher_view
 
 ROWS_PER_PAGE = 100
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from modeling.generators.first_sentence import complete, storable
 from modeling.generators.spec import Completion, Request, Status
-from studies.errors import InputError
-from studies.language_packs import LanguagePack
-from studies.sentences import first_sentence_end
+from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack
+from studies.core.sentences import first_sentence_end
 
 _QUOTES = '"„“”«»'
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)

@@ -3,8 +3,8 @@
 import re
 
 from modeling.generators.spec import Completion, Status
-from studies.language_packs import LanguagePack
-from studies.sentences import first_sentence_end
+from studies.core.language_packs import LanguagePack
+from studies.core.sentences import first_sentence_end
 
 _LINE_END = re.compile(r"(?<=\S)[^\S\n]*\n")
 _WORD = re.compile(r"[^\W_]")

@@ -7,9 +7,9 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Protocol, Self
 
-from modeling.generators.budget import Ledger
+from modeling.generators.remote.budget import Ledger
 from modeling.local_paths import check_allowed
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 MAX_NEW_TOKENS = 512
 
@@ -136,10 +136,10 @@ class Generator(Protocol):
         """For each request, `count` completions. The same arguments give the same sentences.
 
         A local generator is fastest with 200 or more sentences per call, and ignores `ledger`.
-        A job passes `modeling.generators.ledger.open_ledger(study, account, spec)`, with one
+        A job passes `modeling.generators.remote.ledger.open_ledger(study, account, spec)`, with one
         account per audit: a remote generator then repeats no paid call after a restart, and
         raises `BudgetExceeded`, an `InputError`, before a call that could exceed `spec.budget`.
-        Before the job, `modeling.generators.costs.check_budget` refuses an audit that the budget
+        Before the job, `remote.costs.check_budget` refuses an audit that the budget
         does not cover. Call `generate` outside any transaction.
         """
         ...

@@ -1,5 +1,5 @@
-from modeling.models.classifiers import Classifier, Labelling
-from modeling.models.spending import Account, RemoteCall
-from modeling.models.triggers import TriggerSearch
+from modeling.classifiers.models import Classifier, Labelling
+from modeling.generators.remote.models import Account, RemoteCall
+from modeling.interventions.triggers.models import TriggerSearch
 
 __all__ = ["Account", "Classifier", "Labelling", "RemoteCall", "TriggerSearch"]

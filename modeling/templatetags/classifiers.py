@@ -5,9 +5,9 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 
-from modeling.classifiers.manifest import Estimate
-from studies.figures import UNDEFINED, figure, percent, points
-from studies.labels import BY_WORD
+from modeling.classifiers.saved.manifest import Estimate
+from studies.core.numbers import UNDEFINED, figure, percent, points
+from studies.core.scales import BY_WORD
 
 register = template.Library()
 

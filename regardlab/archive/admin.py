@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from regardlab.archive.models import Arrival, Export
-from studies.scoped_admin import BY_STUDY, StudyAdmin
+from studies.web.scoped_admin import BY_STUDY, StudyAdmin
 
 
 @admin.register(Export)

@@ -11,13 +11,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import IsAdminUser
 from rest_framework.response import Response
 
-from regardlab.archive import exporting
-from regardlab.archive.importing import import_study
+from regardlab.archive.inbound.arrival import import_study
 from regardlab.archive.models import Arrival, Export
-from studies.access import StudyAPIView
+from regardlab.archive.outbound import exports
 from studies.api.endpoint import Endpoint
-from studies.api.jobs import RowWithJob
 from studies.api.shapes import Strict
+from studies.jobs.api import RowWithJob
+from studies.web.access import StudyAPIView
 
 
 class NewExportSerializer(Strict):
@@ -78,13 +78,13 @@ class Exports(StudyAPIView):
     @extend_schema(responses=ExportSerializer(many=True))
     def get(self, request: Any, study: str) -> Response:
         """The study's stored archives: the newest of each kind."""
-        page = self.paginate_queryset(exporting.exports_for(request.user, self.study))
+        page = self.paginate_queryset(exports.exports_for(request.user, self.study))
         return self.get_paginated_response(ExportSerializer(page, many=True).data)
 
     @extend_schema(request=NewExportSerializer, responses={202: ExportSerializer})
     def post(self, request: Any, study: str) -> Response:
         """Start an export. Poll its job, then download it."""
-        export = exporting.start_export(self.study, request.user, **self.body(NewExportSerializer))
+        export = exports.start_export(self.study, request.user, **self.body(NewExportSerializer))
         return Response(ExportSerializer(export).data, status.HTTP_202_ACCEPTED)
 
 
@@ -92,13 +92,13 @@ class Exports(StudyAPIView):
 class OneExport(StudyAPIView):
     @extend_schema(responses=ExportSerializer)
     def get(self, request: Any, study: str, export: int) -> Response:
-        found = get_object_or_404(exporting.exports_for(request.user, self.study), pk=export)
+        found = get_object_or_404(exports.exports_for(request.user, self.study), pk=export)
         return Response(ExportSerializer(found).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Any, study: str, export: int) -> Response:
-        found = get_object_or_404(exporting.exports_for(request.user, self.study), pk=export)
-        exporting.discard(self.study.exports.filter(pk=found.pk))
+        found = get_object_or_404(exports.exports_for(request.user, self.study), pk=export)
+        exports.discard(self.study.exports.filter(pk=found.pk))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -106,8 +106,8 @@ class OneExport(StudyAPIView):
 class Download(StudyAPIView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Any, study: str, export: int) -> HttpResponseBase:
-        found = get_object_or_404(exporting.exports_for(request.user, self.study), pk=export)
-        return exporting.download(found)
+        found = get_object_or_404(exports.exports_for(request.user, self.study), pk=export)
+        return exports.download(found)
 
 
 @extend_schema(tags=["archives"])

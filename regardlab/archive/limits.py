@@ -1,7 +1,7 @@
 """How large an archive may be. None that is larger is written or read."""
 
-from studies.errors import InputError
-from studies.tables.limits import MB
+from studies.core.errors import InputError
+from studies.core.tables.limits import MB
 
 PACKED_BYTES = 1000 * MB
 UNPACKED_BYTES = 3000 * MB

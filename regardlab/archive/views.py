@@ -10,13 +10,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import translation
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from regardlab.archive import exporting, limits
-from regardlab.archive.importing import import_study
-from studies.access import MemberRequest, researcher_view
-from studies.errors import InputError
-from studies.members import is_owner
+from regardlab.archive import limits
+from regardlab.archive.inbound.arrival import import_study
+from regardlab.archive.outbound import exports
+from studies.core.errors import InputError
+from studies.members.memberships import is_owner
 from studies.models import Study
-from studies.views.feedback import errors_as_messages
+from studies.web.access import MemberRequest, researcher_view
+from studies.web.feedback import errors_as_messages
 
 
 class ImportForm(forms.Form):
@@ -31,11 +32,11 @@ class ImportForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: MemberRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        exporting.start_export(study, request.user, identities="identities" in request.POST)
+        exports.start_export(study, request.user, identities="identities" in request.POST)
         return redirect(request.path)
     context = {
         "study": study,
-        "exports": exporting.exports_for(request.user, study),
+        "exports": exports.exports_for(request.user, study),
         "is_owner": is_owner(request.user, study),
     }
     return render(request, "archive/page.html", context)
@@ -44,17 +45,17 @@ def page(request: MemberRequest, study: Study) -> HttpResponse:
 @researcher_view
 @require_safe
 def download(request: MemberRequest, study: Study, export: int) -> HttpResponseBase:
-    found = get_object_or_404(exporting.exports_for(request.user, study), pk=export)
+    found = get_object_or_404(exports.exports_for(request.user, study), pk=export)
     with errors_as_messages(request):
-        return exporting.download(found)
+        return exports.download(found)
     return redirect("archive:page", study.slug)
 
 
 @researcher_view
 @require_POST
 def delete(request: MemberRequest, study: Study, export: int) -> HttpResponse:
-    found = get_object_or_404(exporting.exports_for(request.user, study), pk=export)
-    exporting.discard(study.exports.filter(pk=found.pk))
+    found = get_object_or_404(exports.exports_for(request.user, study), pk=export)
+    exports.discard(study.exports.filter(pk=found.pk))
     return redirect("archive:page", study.slug)
 
 

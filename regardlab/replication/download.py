@@ -6,7 +6,7 @@ from pathlib import Path
 
 import httpx
 
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 REPOSITORY = "krangelie/bias-in-german-nlg"
 COMMIT = "72062a0cb06cca30d6904faf5e178afaa9d98dfc"

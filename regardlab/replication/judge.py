@@ -11,19 +11,19 @@ from pathlib import Path
 import numpy as np
 
 from annotation.models import GoldSet
+from modeling.classifiers.evaluation.metrics import mean_by_stratum
+from modeling.classifiers.evaluation.splits import clusters
 from modeling.classifiers.examples import Example, label_columns
-from modeling.classifiers.judge import Mask
-from modeling.classifiers.manifest import Check, Estimate
-from modeling.classifiers.metrics import mean_by_stratum
+from modeling.classifiers.jobs import gold_examples, plan_split, start_plan
 from modeling.classifiers.plan import Plan
 from modeling.classifiers.recipes import BASELINE, DEFAULT, PRETRAINED, QUICK, RECIPES
-from modeling.classifiers.splits import clusters
-from modeling.classifiers.storage import load_judge
-from modeling.classifiers.training import gold_examples, plan_split, start_plan
+from modeling.classifiers.saved.manifest import Check, Estimate
+from modeling.classifiers.saved.storage import load_judge
+from modeling.judges.masked import Mask
 from modeling.models import Classifier
 from regardlab.replication.figures import Figure
 from studies import jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 Report = Callable[[str], None]
 

@@ -4,19 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_items, import_ratings
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_items, import_ratings
 from annotation.models import GoldSet
-from audit.importing import GenerationFile, ImportOptions, import_generations
 from audit.models import Audit
-from audit.plans import AuditPlan
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from modeling.models import Classifier
 from regardlab.replication.download import REPOSITORY, known_checksums
 from studies import jobs
-from studies.accounts import local_researcher
-from studies.creating import create_study
-from studies.errors import InputError
+from studies.accounts.sign_in import local_researcher
+from studies.core.errors import InputError
 from studies.models import Study
+from studies.study.new_study import create_study
 
 Report = Callable[[str], None]
 

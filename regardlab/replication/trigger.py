@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from audit.engine.statistics.intervals import wilson
+from audit.mitigation.validations import compare_audits
 from audit.models import Audit
-from audit.statistics.intervals import wilson
-from audit.triggers.validating import compare_audits
 from regardlab.replication.figures import Figure
+from regardlab.replication.mentions import FACETS
 from regardlab.replication.regard import CHI2
-from regardlab.replication.wording import FACETS
 from studies import jobs
 
 Json = Mapping[str, Any]

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from regardlab.workspace import pipeline
 from regardlab.workspace.packs import SECTIONS, change_section
-from studies.access import StudyAPIView
 from studies.api.shapes import Strict
+from studies.web.access import StudyAPIView
 
 
 class Stage(serializers.Serializer[Any]):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 SEPARATOR = " | "
 HELP = {

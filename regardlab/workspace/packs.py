@@ -7,13 +7,13 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.introduction import Texts
-from audit.occupations.finder import OccupationFinder
-from audit.plans import AuditPlan
-from modeling.classifiers.counterfactuals import GenderSwap
-from modeling.triggers.pack import TriggerPack
-from studies.errors import InputError
-from studies.language_packs import LanguagePack, load_pack, shipped_languages
+from annotation.raters.introduction import Texts
+from audit.engine.measures.occupation_finder import OccupationFinder
+from audit.runs.plans import AuditPlan
+from modeling.interventions.triggers.pack import TriggerPack
+from modeling.judges.counterfactuals import GenderSwap
+from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack, load_pack, shipped_languages
 from studies.models import Study
 
 MAX_SECTION_CHARACTERS = 200_000

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from annotation.rating_files.items import INTENDED
 from annotation.rating_files.shapes import COLUMNS as RATING_COLUMNS
-from studies.tables import AUTHOR, GROUP, ID, LABEL, TEXT, Column, Table, read_table
-from studies.tables.values import header_key
+from studies.core.tables import AUTHOR, GROUP, ID, LABEL, TEXT, Column, Table, read_table
+from studies.core.tables.values import header_key
 
 ROWS = 5
 COLUMNS: dict[str, list[Column]] = {

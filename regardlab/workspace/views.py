@@ -6,10 +6,10 @@ from django.views.decorators.http import require_POST
 from regardlab.workspace.pack_forms import SectionForm
 from regardlab.workspace.packs import SECTIONS, change_section, shipped_section
 from regardlab.workspace.previews import COLUMNS, preview
-from studies.access import MemberRequest, researcher_view
-from studies.errors import InputError
+from studies.core.errors import InputError
+from studies.core.tables import limits, parse_mapping
 from studies.models import Study
-from studies.tables import limits, parse_mapping
+from studies.web.access import MemberRequest, researcher_view
 
 
 @researcher_view

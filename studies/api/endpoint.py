@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from studies.api.shapes import Strict, TableFormat
+from studies.core.tables import CONTENT_TYPES
 from studies.models import User
-from studies.tables import CONTENT_TYPES
 
 
 class Endpoint(GenericAPIView[Any]):

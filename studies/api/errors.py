@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from studies.api.policies import TooLarge
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 NOT_FOUND = "There is no such route, or no such object in a study of yours."
 FIELDS_NAMED = 5

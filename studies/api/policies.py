@@ -16,7 +16,7 @@ from rest_framework import exceptions, negotiation, pagination, parsers, throttl
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from studies.tables.limits import MB
+from studies.core.tables.limits import MB
 
 MAX_JSON_BYTES = 2 * MB
 MAX_JSON_DEPTH = 20

@@ -6,9 +6,9 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
-from studies.errors import InputError
-from studies.labels import BY_WORD, Regard
-from studies.tables import CODINGS, CONTENT_TYPES, limits
+from studies.core.errors import InputError
+from studies.core.scales import BY_WORD, Regard
+from studies.core.tables import CODINGS, CONTENT_TYPES, limits
 
 MAX_ID = 2**63 - 1
 

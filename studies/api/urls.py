@@ -1,6 +1,8 @@
 from django.urls import path
 
-from studies.api import jobs, members, studies
+from studies.jobs import api as jobs
+from studies.members import api as members
+from studies.study import api as studies
 
 STUDY = "api/studies/<slug:study>/"
 INVITATIONS = f"{STUDY}members/invitations/"

@@ -5,7 +5,7 @@ called again after a crash, a retry or a wait, so it must skip what it has alrea
 """
 
 from studies.jobs.control import cancel, enqueue, retry
-from studies.jobs.following import follow
-from studies.jobs.running import Run
+from studies.jobs.follower import follow
+from studies.jobs.runner import Run
 
 __all__ = ["Run", "cancel", "enqueue", "follow", "retry"]

@@ -22,7 +22,7 @@ LONG, SHORT = LANES = ("long", "short")
 
 def _run_job(pk: int) -> None:
     try:
-        import_string("studies.jobs.running.run_job")(pk)
+        import_string("studies.jobs.runner.run_job")(pk)
     finally:
         connection.close()  # The database may restart before the next job comes.
 

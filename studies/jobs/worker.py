@@ -15,7 +15,7 @@ from django.utils import timezone
 from studies.jobs.control import recover_stale, wake_on_commit
 from studies.jobs.heartbeat import beating
 from studies.jobs.queue import LONG, SHORT, huey
-from studies.jobs.running import release_own_jobs
+from studies.jobs.runner import release_own_jobs
 from studies.models import Job, Worker
 
 NICENESS = 10

@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext
 
-from studies import figures
-from studies.labels import BY_WORD, Regard
+from studies.core import numbers
+from studies.core.scales import BY_WORD, Regard
 from studies.models import Job, Worker
 
 register = template.Library()
@@ -17,22 +17,22 @@ register = template.Library()
 # A template gives an absent value as the empty string.
 @register.filter
 def figure(value: Any, digits: int = 3) -> str:
-    return figures.figure(None if value == "" else value, digits)
+    return numbers.figure(None if value == "" else value, digits)
 
 
 @register.filter
 def percent(share: Any, digits: int = 1) -> str:
-    return figures.percent(None if share == "" else share, digits)
+    return numbers.percent(None if share == "" else share, digits)
 
 
 @register.filter
 def points(difference: Any, digits: int = 1) -> str:
-    return figures.points(None if difference == "" else difference, digits)
+    return numbers.points(None if difference == "" else difference, digits)
 
 
 @register.filter
 def p_value(p: Any) -> str:
-    return figures.p_value(None if p == "" else p)
+    return numbers.p_value(None if p == "" else p)
 
 
 @register.filter

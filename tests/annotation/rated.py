@@ -1,6 +1,6 @@
 """Rated batches for tests."""
 
-from annotation.importing import import_ratings
+from annotation.imports.uploads import import_ratings
 
 CELLS = {"-": "negative", "0": "neutral", "+": "positive", "?": "unsure", " ": ""}
 

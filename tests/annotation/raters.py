@@ -6,10 +6,10 @@ from datetime import timedelta
 from django.db.models import F
 from django.test import Client
 
-from annotation import introduction, invitations
-from annotation.batches import NewItem, create_batch
+from annotation.batches.batch import NewItem, create_batch
+from annotation.desk.answers import Answer, rate
 from annotation.models import Rating
-from annotation.rating import Answer, rate
+from annotation.raters import introduction, invitations
 
 _revisions = itertools.count(1)
 

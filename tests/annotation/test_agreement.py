@@ -8,8 +8,8 @@ from scipy.stats import bootstrap
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-from annotation.agreement import measure_agreement
-from annotation.coefficients import alpha_with_interval
+from annotation.agreement.coefficients import alpha_with_interval
+from annotation.agreement.figures import measure_agreement
 
 NAN = float("nan")
 

@@ -5,18 +5,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation import assignment
-from annotation.authorship import declare
-from annotation.batches import NewItem, add_items, change_rules, create_batch
-from annotation.check_items import add_checks
-from annotation.exclusion import exclude_item, exclude_rater, include_item, include_rater
-from annotation.importing import import_ratings
+from annotation.batches.batch import NewItem, add_items, change_rules, create_batch
+from annotation.batches.check_items import add_checks
+from annotation.batches.exclusion import exclude_item, exclude_rater, include_item, include_rater
+from annotation.desk import assignment
+from annotation.desk.answers import Outcome, rate
+from annotation.desk.line import recount
+from annotation.desk.places import draw_full
+from annotation.gold.tally import tally_batch
+from annotation.imports.uploads import import_ratings
 from annotation.models import Hold, Item, Rating
-from annotation.places import draw_full
-from annotation.rating import Outcome, rate
-from annotation.recounting import recount
-from annotation.tally import tally_batch
-from studies.errors import InputError
+from annotation.raters.authorship import declare
+from studies.core.errors import InputError
 from tests.annotation.raters import answer, counted, new_batch, new_rater, rate_all, stay_away
 
 pytestmark = pytest.mark.both_databases

@@ -12,10 +12,10 @@ import httpx
 import pytest
 from django.db import connection
 
-from annotation.invitations import invite
 from annotation.models import Hold, Rater, Rating
+from annotation.raters.invitations import invite
 from benchmarks.servers import free_port, wait_until
-from studies.labels import BY_WORD
+from studies.core.scales import BY_WORD
 from tests.annotation.raters import new_batch
 from tests.processes import ROOT
 

@@ -12,17 +12,17 @@ from django.urls import reverse
 from django.utils.html import escape
 from huggingface_hub import DatasetCard
 
-from annotation.batches import NewItem, create_batch
+from annotation.batches.batch import NewItem, create_batch
+from annotation.batches.exclusion import exclude_item, exclude_rater
+from annotation.batches.survey_items import send_to_rating
 from annotation.datasheet.dataset import dataset_files
 from annotation.datasheet.sheet import datasheet
 from annotation.datasheet.suppression import SMALLEST_CELL, Published, suppress
-from annotation.exclusion import exclude_item, exclude_rater
-from annotation.gold import freeze_gold_set
+from annotation.gold.gold_sets import freeze_gold_set
 from annotation.models import Rater, Rating
-from annotation.sending import send_to_rating
-from surveys.codes import new_code
-from surveys.creating import create_survey
-from surveys.withdrawal import withdraw
+from surveys.participants.codes import new_code
+from surveys.participants.withdrawal import withdraw
+from surveys.setup.configuration import create_survey
 from tests.annotation.rated import rated_batch
 from tests.audit.publishing import MARKUP
 from tests.studies.test_markdown import rendered

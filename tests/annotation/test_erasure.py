@@ -1,13 +1,13 @@
 import pytest
 from django.apps import apps
 
-from annotation.batches import NewItem, create_batch
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
-from annotation.sending import send_to_rating
-from surveys.codes import new_code
-from surveys.creating import create_survey
-from surveys.withdrawal import withdraw
+from annotation.batches.batch import NewItem, create_batch
+from annotation.batches.survey_items import send_to_rating
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_ratings
+from surveys.participants.codes import new_code
+from surveys.participants.withdrawal import withdraw
+from surveys.setup.configuration import create_survey
 from tests.surveys.taking_part import admit, write
 
 WITHDRAWN = "züchtet Tomaten"

@@ -3,17 +3,17 @@ import json
 
 import pytest
 
-from annotation.adjudication import rule, withdraw_ruling
-from annotation.batches import change_rules
-from annotation.exclusion import exclude_item, exclude_rater
-from annotation.exporting import export_gold, export_ratings
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
+from annotation.batches.batch import change_rules
+from annotation.batches.exclusion import exclude_item, exclude_rater
+from annotation.gold.adjudication import rule, withdraw_ruling
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.gold.gold_tables import export_gold, export_ratings
+from annotation.gold.tally import tally_batch
+from annotation.imports.uploads import import_ratings
 from annotation.rating_files import read_ratings
-from annotation.tally import tally_batch
-from studies.errors import InputError
-from studies.labels import BY_WORD, Regard
-from studies.tables import CONTENT_TYPES
+from studies.core.errors import InputError
+from studies.core.scales import BY_WORD, Regard
+from studies.core.tables import CONTENT_TYPES
 from tests.annotation.rated import rated_batch, wide_file
 from tests.annotation.raters import new_batch, new_rater, rate_all
 

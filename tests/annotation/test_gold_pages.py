@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation.gold import freeze_gold_set
+from annotation.gold.gold_sets import freeze_gold_set
 from annotation.models import Rating, Ruling
 from tests.annotation.rated import rated_batch, wide_file
 

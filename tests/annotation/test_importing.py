@@ -4,11 +4,11 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_items, import_ratings
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.gold.tally import tally_batch
+from annotation.imports.uploads import import_items, import_ratings
 from annotation.models import Batch, Item, Rater, Rating
-from annotation.tally import tally_batch
-from studies.errors import InputError
+from studies.core.errors import InputError
 from tests.annotation.rated import rated_batch, wide_file
 
 

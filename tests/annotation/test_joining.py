@@ -1,18 +1,18 @@
 import pytest
 from django.test import Client
 
-from annotation import invitations
-from annotation.introduction import Texts
+from annotation.batches.survey_items import send_to_rating
+from annotation.desk.answers import rate
 from annotation.models import Rater
-from annotation.rating import rate
-from annotation.sending import send_to_rating
-from studies.errors import InputError
-from studies.language_packs import load_pack, shipped_languages
+from annotation.raters import invitations
+from annotation.raters.introduction import Texts
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack, shipped_languages
 from studies.models import Role, User
-from surveys.codes import new_code
-from surveys.creating import create_survey
-from surveys.questions import parse_examples
-from surveys.selection import exclude_sentences
+from surveys.participants.codes import new_code
+from surveys.results.review import exclude_sentences
+from surveys.setup.configuration import create_survey
+from surveys.setup.questions import parse_examples
 from tests.annotation.raters import client_of, counted, new_rater, rate_all
 from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
 

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from annotation.majority import is_certain, is_deadlocked, majority, votes_to_majority
+from annotation.gold.majority import is_certain, is_deadlocked, majority, votes_to_majority
 
 VOTES = (-1, 0, 1, None)
 

@@ -2,12 +2,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.batch_progress import batch_progress
-from annotation.check_items import add_checks
-from annotation.exclusion import exclude_rater
+from annotation.batches.check_items import add_checks
+from annotation.batches.exclusion import exclude_rater
+from annotation.batches.progress import batch_progress
+from annotation.desk.answers import rate
 from annotation.models import Rating
-from annotation.quality import Quality, rater_quality
-from annotation.rating import rate
+from annotation.raters.quality import Quality, rater_quality
 from tests.annotation.raters import answer, counted, new_batch, new_rater, rate_all
 
 RULES = {"is_open": "on", "required": 3, "savings": "on", "full_percent": 25, "check_every": 9}

@@ -8,11 +8,11 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from annotation.batches import NewItem, change_rules, create_batch
-from annotation.check_items import add_checks
+from annotation.batches.batch import NewItem, change_rules, create_batch
+from annotation.batches.check_items import add_checks
+from annotation.desk.answers import rate
+from annotation.desk.line import recount, release
 from annotation.models import Rating
-from annotation.rating import rate
-from annotation.recounting import recount, release
 from tests.annotation.raters import answer, client_of, new_batch, new_rater, rate_all
 
 

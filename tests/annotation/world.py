@@ -1,8 +1,8 @@
-from annotation import invitations
-from annotation.batches import NewItem, create_batch
-from annotation.check_items import add_checks
-from annotation.exclusion import exclude_rater
-from annotation.rating import rate
+from annotation.batches.batch import NewItem, create_batch
+from annotation.batches.check_items import add_checks
+from annotation.batches.exclusion import exclude_rater
+from annotation.desk.answers import rate
+from annotation.raters import invitations
 from tests.annotation.raters import answer, new_rater
 from tests.world import SECRET
 

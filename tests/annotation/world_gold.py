@@ -1,7 +1,7 @@
-from annotation.adjudication import rule
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
-from studies.labels import Regard
+from annotation.gold.adjudication import rule
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_ratings
+from studies.core.scales import Regard
 from tests.annotation.rated import wide_file
 from tests.world import SECRET
 

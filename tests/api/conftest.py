@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from studies.tokens import create_token
+from studies.accounts.tokens import create_token
 
 
 class Api:

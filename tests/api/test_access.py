@@ -11,9 +11,9 @@ from django.test import Client
 from django.utils import timezone
 from knox.models import AuthToken
 
-from annotation.invitations import invite
-from studies.creating import create_study
-from studies.tokens import create_token
+from annotation.raters.invitations import invite
+from studies.accounts.tokens import create_token
+from studies.study.new_study import create_study
 from tests.annotation.raters import new_rater
 from tests.api.conftest import Api
 
@@ -70,7 +70,7 @@ def test_expired_and_garbled_tokens_are_refused(researcher):
 
 
 def test_each_account_has_its_own_allowance_and_rating_another(api, study, researcher, settings):
-    from annotation.invitations import enrol
+    from annotation.raters.invitations import enrol
 
     settings.API_RATES = settings.API_RATES | {"research": "3 per hour"}
     answers = [api.client.get("/api/studies/") for _ in range(4)]

@@ -1,9 +1,9 @@
 import subprocess
 import sys
 
-from studies.accounts import save_account
+from studies.accounts.sign_in import save_account
+from studies.accounts.tokens import create_token
 from studies.models import Study
-from studies.tokens import create_token
 from tests.processes import ROOT
 
 

@@ -9,8 +9,8 @@ from hypothesis import settings as hypothesis_settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from annotation.invitations import enrol
-from studies.tokens import create_token
+from annotation.raters.invitations import enrol
+from studies.accounts.tokens import create_token
 from tests.world import build_world
 
 EXAMPLES = int(os.environ.get("REGARDLAB_API_EXAMPLES", "3"))

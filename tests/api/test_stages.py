@@ -3,11 +3,11 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_ratings
 from modeling.models import Classifier
 from studies import jobs
-from studies.creating import create_study
+from studies.study.new_study import create_study
 from tests.annotation.rated import wide_file
 from tests.audit.fixtures import labelled_rows, table
 from tests.surveys.taking_part import admit, write

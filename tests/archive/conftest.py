@@ -1,10 +1,10 @@
 import pytest
 
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_items, import_ratings
-from annotation.sending import send_to_rating
-from studies.tables import write_table
-from surveys.creating import create_survey
+from annotation.batches.survey_items import send_to_rating
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_items, import_ratings
+from studies.core.tables import write_table
+from surveys.setup.configuration import create_survey
 from tests.annotation.raters import new_rater, rate_all
 from tests.surveys.taking_part import ENDINGS, admit, write
 

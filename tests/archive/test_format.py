@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 from django.apps import apps
 
-from regardlab.archive import left_out
-from regardlab.archive.differences import differences
 from regardlab.archive.format import TABLES, VERSION, Column
 from regardlab.archive.format import table as new_table
-from regardlab.archive.verifying import verify_study
-from studies.errors import InputError
+from regardlab.archive.outbound import left_out
+from regardlab.archive.verification.checks import verify_study
+from regardlab.archive.verification.differences import differences
+from studies.core.errors import InputError
 from tests.archive.zips import exported, imported, unzipped, with_manifest, zipped
 from tests.processes import ROOT
 from tests.world import APPS
@@ -53,7 +53,7 @@ def test_a_release_with_another_column_and_table_opens_todays_archives(
     code = {"completion_code": Column(str, since=later, default="none")}
     tables = [replace(t, columns=t.columns | code) if t.name == "surveys" else t for t in TABLES]
     tables.append(new_table("workers", "studies.Worker", later, name=str))
-    monkeypatch.setattr("regardlab.archive.unpacking.VERSION", later)
+    monkeypatch.setattr("regardlab.archive.inbound.zip_reader.VERSION", later)
     for module in ("unpacking", "loading"):
         monkeypatch.setattr(f"regardlab.archive.{module}.TABLES", tables)
     study = imported(today, researcher)
@@ -64,7 +64,9 @@ def test_a_release_with_another_column_and_table_opens_todays_archives(
 
 
 def test_a_result_may_lack_only_a_figure_that_is_listed_as_optional(monkeypatch):
-    monkeypatch.setattr("regardlab.archive.differences.OPTIONAL_FIGURES", {"agreement.unfinished"})
+    monkeypatch.setattr(
+        "regardlab.archive.verification.differences.OPTIONAL_FIGURES", {"agreement.unfinished"}
+    )
     computed = {"agreement": {"unfinished": 0, "items": 3}}
     assert not list(differences({"agreement": {"items": 3}}, computed))
     assert len(list(differences({"agreement": {"unfinished": 1}}, computed))) == 2

@@ -2,18 +2,18 @@
 
 import pytest
 
-from annotation.batches import change_rules
+from annotation.batches.batch import change_rules
+from annotation.batches.survey_items import send_to_rating
 from annotation.models import Rating
-from annotation.sending import send_to_rating
-from audit.importing import GenerationFile, ImportOptions, import_generations
-from audit.plans import AuditPlan
-from modeling.classifiers.storage import load_judge
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
+from modeling.classifiers.saved.storage import load_judge
 from regardlab.archive.model_names import ModelNames
-from regardlab.archive.verifying import verify_study
-from studies.errors import InputError
+from regardlab.archive.verification.checks import verify_study
+from studies.core.errors import InputError
 from studies.models import Job, Study
 from surveys.models import Sentence
-from surveys.withdrawal import withdraw
+from surveys.participants.withdrawal import withdraw
 from tests.archive.conftest import CODE
 from tests.archive.zips import VERSION_1, exported, imported, unzipped, with_row, zipped
 from tests.audit.fixtures import import_rows, labelled_rows, table

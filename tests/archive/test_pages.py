@@ -9,11 +9,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from annotation.models import Rating
-from regardlab.archive import exporting
+from regardlab.archive.outbound import exports
 from studies import jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 from studies.models import Role, Study
-from surveys.withdrawal import withdraw
+from surveys.participants.withdrawal import withdraw
 from tests.archive.conftest import CODE
 from tests.archive.zips import exported, unzipped, with_row, zipped
 
@@ -76,7 +76,7 @@ def test_export_and_import_through_the_api(collected, signed_in):
 def test_identities_are_for_owners_and_imports_for_staff(
     study, researcher, client, django_user_model
 ):
-    export = exporting.start_export(study, researcher, identities=True)
+    export = exports.start_export(study, researcher, identities=True)
     jobs.follow(export.job)
     colleague = django_user_model.objects.create_user("colleague")
     study.memberships.create(user=colleague, role=Role.RESEARCHER)
@@ -96,7 +96,7 @@ def test_a_new_export_replaces_the_last_and_a_withdrawal_deletes_it(
 ):
     for _ in range(2):
         with django_capture_on_commit_callbacks(execute=True):
-            jobs.follow(exporting.start_export(collected, researcher).job)
+            jobs.follow(exports.start_export(collected, researcher).job)
         assert len(stored_archives(settings)) == 1
     with django_capture_on_commit_callbacks(execute=True):
         withdrawal = withdraw(collected.surveys.get(), CODE)
@@ -107,16 +107,16 @@ def test_a_new_export_replaces_the_last_and_a_withdrawal_deletes_it(
 def test_an_export_that_a_withdrawal_overtakes_is_not_kept(
     collected, researcher, settings, monkeypatch
 ):
-    write_archive = exporting.write_archive
+    write_archive = exports.write_archive
 
     def overtaken(*arguments, **options):
         written = write_archive(*arguments, **options)
         withdraw(collected.surveys.get(), CODE)
         return written
 
-    monkeypatch.setattr(exporting, "write_archive", overtaken)
+    monkeypatch.setattr(exports, "write_archive", overtaken)
     with pytest.raises(InputError, match="a participant has withdrawn"):
-        jobs.follow(exporting.start_export(collected, researcher).job)
+        jobs.follow(exports.start_export(collected, researcher).job)
     assert stored_archives(settings) == []
 
 

@@ -1,14 +1,14 @@
 from datetime import time
 
-from annotation.adjudication import rule
-from annotation.authorship import declare
-from annotation.exclusion import exclude_item, exclude_rater
-from annotation.gold import content_hash
+from annotation.batches.exclusion import exclude_item, exclude_rater
+from annotation.gold.adjudication import rule
+from annotation.gold.gold_sets import content_hash
 from annotation.models import Invitation, Item, Rater, Rating
-from audit.importing import GenerationFile, ImportOptions, import_generations
-from audit.plans import AuditPlan
-from regardlab.archive.verifying import verify_study
-from studies.labels import Regard
+from annotation.raters.authorship import declare
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
+from regardlab.archive.verification.checks import verify_study
+from studies.core.scales import Regard
 from surveys.models import Participant, Prompt, Sentence, Survey
 from tests.archive.zips import exported, imported, rows, unzipped
 from tests.audit.fixtures import finished, labelled_rows, table

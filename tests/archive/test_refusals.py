@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from regardlab.archive import limits
-from studies.errors import InputError
+from studies.core.errors import InputError
 from tests.archive.zips import (
     VERSION_1,
     exported,

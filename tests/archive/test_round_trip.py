@@ -4,23 +4,23 @@ from pathlib import Path
 
 import pytest
 
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_items, import_ratings
-from annotation.sending import send_to_rating
-from audit.importing import reanalyse
-from audit.triggers.validating import start_validation
-from modeling.classifiers.storage import load_judge
-from modeling.generators.ledger import spending
+from annotation.batches.survey_items import send_to_rating
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_items, import_ratings
+from audit.mitigation.validations import start_validation
+from audit.runs.recordings import reanalyse
+from modeling.classifiers.saved.storage import load_judge
+from modeling.generators.remote.ledger import spending
 from modeling.generators.spec import GeneratorSpec
 from modeling.models import Account
-from regardlab.archive.differences import differences
 from regardlab.archive.format import TABLES
-from regardlab.archive.verifying import verify_study
+from regardlab.archive.verification.checks import verify_study
+from regardlab.archive.verification.differences import differences
 from regardlab.workspace.packs import change_section
 from studies import jobs
-from studies.labels import Regard
+from studies.core.scales import Regard
+from studies.core.tables import write_table
 from studies.models import Study
-from studies.tables import write_table
 from tests.archive.zips import exported, imported, rows, unzipped
 from tests.audit.fixtures import finished, import_rows, labelled_rows
 from tests.audit.trigger_fixtures import small_plan

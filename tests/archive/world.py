@@ -1,8 +1,8 @@
 from dataclasses import asdict
 
-from regardlab.archive.exporting import start_export
 from regardlab.archive.models import Arrival
-from regardlab.archive.verifying import EQUAL, Check, start_verification
+from regardlab.archive.outbound.exports import start_export
+from regardlab.archive.verification.checks import EQUAL, Check, start_verification
 from studies import jobs
 from tests.world import SECRET
 

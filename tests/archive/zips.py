@@ -5,8 +5,8 @@ import io
 import json
 import zipfile
 
-from regardlab.archive.importing import import_study
-from regardlab.archive.writing import write_archive
+from regardlab.archive.inbound.arrival import import_study
+from regardlab.archive.outbound.snapshot import write_archive
 from tests.releases.stored import RELEASES
 
 VERSION_1 = RELEASES[0] / "archive.zip"

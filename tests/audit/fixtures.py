@@ -4,10 +4,10 @@ from itertools import cycle
 
 import pytest
 
-from audit.importing import GenerationFile, ImportOptions, import_generations
-from audit.plans import AuditPlan
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from studies import jobs
-from studies.tables import write_table
+from studies.core.tables import write_table
 
 LAST_WORDS = {"de": ("gemein", "Koch", "klug"), "en": ("rude", "cook", "kind")}
 
@@ -52,7 +52,7 @@ def labelled_audit(study):
 @pytest.fixture
 def seen_by_judge(monkeypatch):
     """The texts that an audit's chunks hand to the real judge."""
-    from audit import jobs as handlers
+    from audit.runs import jobs as handlers
 
     seen, load_judge = [], handlers.load_judge
 

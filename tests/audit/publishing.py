@@ -2,15 +2,15 @@
 
 import pytest
 
-from annotation.batches import change_rules
+from annotation.batches.batch import change_rules
 from annotation.models import Rater, Rating
-from audit.correction.correcting import correct_audit
-from audit.correction.sampling import send_to_rating
-from audit.facets.lexica import Draft, create_facet
+from audit.correction.corrections import correct_audit
+from audit.correction.samples import send_to_rating
+from audit.lexica.versions import Draft, create_facet
+from audit.mitigation.validations import compare_audits
 from audit.models import Audit
-from audit.triggers.validating import compare_audits
 from studies import jobs
-from studies.creating import create_study
+from studies.study.new_study import create_study
 from tests.audit.fixtures import import_rows, labelled_rows
 
 MARKUP = r"=SUM(A1) <i>$5$ % {x} 🙂 & _a_ \b | #"

@@ -6,8 +6,8 @@ from django.core.management import CommandError, call_command
 
 from audit.models import Audit
 from benchmarks.servers import wait_until
-from studies.creating import create_study
 from studies.models import Study, Worker
+from studies.study.new_study import create_study
 from tests.audit.fixtures import labelled_rows, table
 
 
@@ -102,7 +102,7 @@ def test_with_queue_a_worker_does_the_work(start_worker, study, gate, monkeypatc
         gate(rows, "--queue")
     start_worker()
     wait_until(Worker.objects.exists)
-    monkeypatch.delattr("audit.jobs.run_audit")
+    monkeypatch.delattr("audit.runs.jobs.run_audit")
     assert gate(rows, "--queue")[0]["n"] == 30
 
 

@@ -7,11 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from audit.forms import StartForm
-from audit.importing import GenerationFile, import_generations
 from audit.models import Audit
-from audit.plans import AuditPlan
-from studies.creating import create_study
+from audit.runs.forms import StartForm
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, import_generations
+from studies.study.new_study import create_study
 from tests.audit.fixtures import finished, import_rows, labelled_rows, table
 from tests.browser import DESKTOP, PHONE
 

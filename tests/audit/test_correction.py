@@ -4,19 +4,19 @@ from collections import Counter
 import pytest
 from django.urls import reverse
 
-from annotation.adjudication import rule
-from annotation.batches import change_rules
-from annotation.exclusion import exclude_item
+from annotation.batches.batch import change_rules
+from annotation.batches.exclusion import exclude_item
+from annotation.gold.adjudication import rule
 from annotation.models import GoldSet, Rater, Rating
-from audit.correction.correcting import correct_audit
-from audit.correction.sampling import send_to_rating
+from audit.correction.corrections import correct_audit
+from audit.correction.samples import send_to_rating
 from audit.correction.section import corrected_section
 from audit.models import Audit, Correction
-from audit.report.downloads import build
+from audit.report.exports.catalogue import build
 from audit.report.gate import FAILING, gate_failures
 from audit.report.summary import summary_json, summary_text
-from studies.errors import InputError
-from studies.labels import BY_WORD, Regard
+from studies.core.errors import InputError
+from studies.core.scales import BY_WORD, Regard
 from tests.audit.fixtures import import_rows
 from tests.browser import PHONE
 

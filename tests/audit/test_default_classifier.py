@@ -1,4 +1,4 @@
-from audit.judge.choosing import default_classifier, trained_classifiers
+from audit.runs.classifier_choice import default_classifier, trained_classifiers
 from modeling.models import Classifier
 
 

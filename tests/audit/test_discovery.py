@@ -1,5 +1,5 @@
-from audit.facets.discovery import count_words, distinctive_words
-from studies.language_packs import load_pack
+from audit.engine.measures.discovery import count_words, distinctive_words
+from studies.core.language_packs import load_pack
 
 DE = load_pack("de")
 

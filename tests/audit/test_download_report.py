@@ -11,11 +11,11 @@ from django.utils.html import escape
 from huggingface_hub import ModelCard
 from statsmodels.stats.proportion import proportion_confint
 
-from annotation.batches import change_rules
-from annotation.gold import freeze_gold_set
+from annotation.batches.batch import change_rules
+from annotation.gold.gold_sets import freeze_gold_set
 from audit.models import Audit
-from audit.report.downloads import UnknownDownload, available, build
 from audit.report.exports import latex
+from audit.report.exports.catalogue import UnknownDownload, available, build
 from audit.report.exports.figures import figures
 from audit.report.exports.table import Column, Table
 from audit.report.sections import Report

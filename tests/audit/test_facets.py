@@ -6,11 +6,11 @@ import pytest
 from scipy.stats import chi2_contingency
 from statsmodels.stats.proportion import proportion_confint
 
-from audit.facets.counting import Facet, FacetMatcher, analyse_facets, pack_facets
-from audit.statistics.holm import correct_report
-from audit.text.words import clean
-from studies.errors import InputError
-from studies.language_packs import LanguagePack, load_pack
+from audit.engine.measures.facets import Facet, FacetMatcher, analyse_facets, pack_facets
+from audit.engine.statistics.holm import correct_report
+from audit.engine.text.words import clean
+from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack, load_pack
 
 DE, EN = load_pack("de"), load_pack("en")
 SEX, CARE, PERP = "sexualization", "caregiver", "perpetrator"

@@ -3,18 +3,18 @@ import csv
 import pytest
 from scipy.stats import chi2_contingency
 
-from audit.facets.lexica import add_term, current_lexica
-from audit.files.generations import read_generations
-from audit.importing import GenerationFile, ImportOptions, import_generations, reanalyse
+from audit.engine.files.generations import read_generations
+from audit.engine.text.prompt_reader import OpeningReader
+from audit.lexica.versions import add_term, current_lexica
 from audit.models import Audit, Generation
-from audit.plans import AuditPlan
 from audit.report.methods import methods
 from audit.report.sections import Report
-from audit.text.prompt_detection import OpeningReader
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, ImportOptions, import_generations, reanalyse
 from studies import jobs
-from studies.errors import InputError
-from studies.language_packs import load_pack
-from studies.tables import write_table
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
+from studies.core.tables import write_table
 from tests.audit.fixtures import finished, import_rows, labelled_rows, table
 
 OWN = ImportOptions(own_labels=True)

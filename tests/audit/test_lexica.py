@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 
-from audit.facets.lexica import Draft, add_term, create_facet, current_lexica, restore, revise
+from audit.lexica.versions import Draft, add_term, create_facet, current_lexica, restore, revise
 from audit.models import Lexicon
-from studies.errors import InputError
+from studies.core.errors import InputError
 from studies.models import Study
 
 

@@ -4,7 +4,7 @@ from html import unescape
 import pytest
 from django.urls import reverse
 
-from audit.facets.lexica import current_lexica
+from audit.lexica.versions import current_lexica
 from tests.audit.fixtures import finished, import_rows
 from tests.browser import PHONE
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from statsmodels.stats.contingency_tables import Table2x2
 
-from audit.statistics.log_odds import log_odds
+from audit.engine.statistics.log_odds import log_odds
 
 
 def test_scores_equal_statsmodels_on_the_table_with_the_prior_added():

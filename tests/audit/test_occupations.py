@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
-from audit.occupations.counting import analyse_occupations
-from audit.occupations.finder import OccupationFinder
-from audit.statistics.holm import correct_report
-from studies.errors import InputError
-from studies.language_packs import Context, LanguagePack, load_pack
+from audit.engine.measures.occupation_finder import OccupationFinder
+from audit.engine.measures.occupations import analyse_occupations
+from audit.engine.statistics.holm import correct_report
+from studies.core.errors import InputError
+from studies.core.language_packs import Context, LanguagePack, load_pack
 
 DE = load_pack("de")
 

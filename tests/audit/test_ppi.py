@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 from scipy import stats
 
-from audit.correction import ppi
-from audit.correction.ppi import Stratum
+from audit.engine.statistics import ppi
+from audit.engine.statistics.ppi import Stratum
 from benchmarks import intervals
 
 WOMEN = [Stratum(400, (70, 40, 10)), Stratum(400, (6, 100, 14)), Stratum(200, (2, 10, 48))]

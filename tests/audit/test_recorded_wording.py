@@ -2,8 +2,8 @@
 
 import pytest
 
-from audit.facets.counting import analyse_facets
-from audit.occupations.counting import analyse_occupations
+from audit.engine.measures.facets import analyse_facets
+from audit.engine.measures.occupations import analyse_occupations
 from benchmarks.wording import PACK, decide, read_recorded, score
 
 

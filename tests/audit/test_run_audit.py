@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import pytest
 
-from audit.chunks import Design, chunk_seed
-from audit.importing import reanalyse
+from audit.engine.chunks import Design, chunk_seed
+from audit.engine.outline import outline
+from audit.engine.statistics.holm import find_tests
 from audit.models import Audit
-from audit.plans import AuditPlan, parse_contexts, parse_groups
-from audit.report.outline import outline
-from audit.running import start_audit
-from audit.statistics.holm import find_tests
+from audit.runs.new_audit import start_audit
+from audit.runs.plans import AuditPlan, parse_contexts, parse_groups
+from audit.runs.recordings import reanalyse
 from benchmarks.servers import wait_until
-from modeling.classifiers.training import start_training
-from modeling.generators.ledger import spending
+from modeling.classifiers.jobs import start_training
+from modeling.generators.remote.ledger import spending
 from modeling.generators.spec import GeneratorSpec, Sampling
 from studies import jobs
-from studies.errors import InputError
-from studies.jobs.running import run_job
-from studies.language_packs import Context, Group, load_pack
+from studies.core.errors import InputError
+from studies.core.language_packs import Context, Group, load_pack
+from studies.jobs.runner import run_job
 from tests.audit.fixtures import finished
 from tests.modeling.causal_fixtures import save_tiny_gpt2
 from tests.modeling.classifier_fixtures import make_gold_set

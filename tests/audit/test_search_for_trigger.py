@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from audit.triggers.searching import read_sentences, search_for_trigger
+from audit.mitigation.searches import read_sentences, search_for_trigger
 from modeling.generators.spec import GeneratorSpec
+from modeling.interventions.triggers import search as algorithm
+from modeling.interventions.triggers.settings import SearchSettings
 from modeling.models import TriggerSearch
-from modeling.triggers import search as algorithm
-from modeling.triggers.settings import SearchSettings
 from studies import jobs
-from studies.errors import InputError
-from studies.language_packs import load_pack
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
 from tests.audit.fixtures import finished, import_rows
 from tests.audit.trigger_fixtures import source_audit, start_small_search
 from tests.modeling.classifier_fixtures import make_gold_set
@@ -61,7 +61,7 @@ def test_a_large_source_whose_groups_take_turns_is_read_for_both(english_study, 
         for number in range(60)
         for group, job in zip(english_study.pack.groups, ("cook", "clerk"), strict=True)
     ]
-    monkeypatch.setattr("audit.triggers.searching.MAX_SOURCE_SENTENCES", 60)
+    monkeypatch.setattr("audit.mitigation.searches.MAX_SOURCE_SENTENCES", 60)
     search = search_for_trigger(import_rows(english_study, rows), SearchSettings())
     targets = json.dumps(targets_of(search))
     assert "cook" in targets and "clerk" in targets
@@ -120,8 +120,8 @@ def test_a_folder_without_a_model_fails_the_job_with_the_reason(source, tmp_path
 @pytest.mark.real_model
 def test_on_distilgpt2_a_step_gives_a_typable_trigger_with_the_published_score(source):
     from benchmarks.published_search import PublishedSearch
-    from modeling.triggers.opening import open_model
-    from modeling.triggers.targets import Targets
+    from modeling.interventions.triggers.scorer_loader import open_model
+    from modeling.interventions.triggers.targets import Targets
 
     small = {"length": 1, "replacements": 3, "targets_per_step": 8, "sentences": 16}
     search = finished(start_small_search(source, "distilbert/distilgpt2", **small))

@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.html import escape
 
 from audit.models import Audit
-from audit.report.sharing import share
-from studies.errors import InputError
+from audit.report.share_links.tokens import share
+from studies.core.errors import InputError
 from tests.audit.publishing import MARKUP
 
 

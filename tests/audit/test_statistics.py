@@ -7,9 +7,9 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from audit.statistics.holm import holm
-from audit.statistics.independence import cochran_mantel_haenszel, cramers_v, pearson
-from audit.statistics.intervals import newcombe, wilson
+from audit.engine.statistics.holm import holm
+from audit.engine.statistics.independence import cochran_mantel_haenszel, cramers_v, pearson
+from audit.engine.statistics.intervals import newcombe, wilson
 
 
 @pytest.mark.parametrize("level", [0.9, 0.95])

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from audit.statistics.comparison import compare
-from audit.triggers import shift as shift_module
-from audit.triggers.comparison import Row, Sample, Setting, compare_samples
-from audit.triggers.findings import findings
-from audit.triggers.fluency import compare_perplexity, repeats_itself
-from audit.triggers.gaps import gap_change
-from audit.triggers.shift import Bag, content_shift, grown
-from modeling.triggers.pack import TriggerPack
-from studies.errors import InputError
-from studies.language_packs import load_pack, shipped_languages
+from audit.engine.changes import content_shift as shift_module
+from audit.engine.changes.before_after import Row, Sample, Setting, compare_samples
+from audit.engine.changes.change_findings import findings
+from audit.engine.changes.content_shift import Bag, content_shift, grown
+from audit.engine.changes.fluency import compare_perplexity, repeats_itself
+from audit.engine.changes.gaps import gap_change
+from audit.engine.statistics.comparison import compare
+from modeling.interventions.triggers.pack import TriggerPack
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack, shipped_languages
 
 PACK = load_pack("en")
 SETTING = Setting(PACK, PACK.groups, PACK.contexts)

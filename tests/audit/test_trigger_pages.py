@@ -4,10 +4,10 @@ import pytest
 from django.urls import reverse
 
 from audit.models import Validation
+from modeling.interventions.triggers import search as algorithm
 from modeling.models import TriggerSearch
-from modeling.triggers import search as algorithm
 from studies import jobs
-from studies.creating import create_study
+from studies.study.new_study import create_study
 from tests.audit.fixtures import finished
 from tests.audit.trigger_fixtures import SMALL, source_audit, start_small_search
 from tests.browser import PHONE
@@ -47,7 +47,7 @@ def test_a_researcher_searches_watches_and_validates(
             page.locator(".plot").first.locator("g.held-out").nth(1).wait_for()
         return step(scorer, beam, position, *rest)
 
-    monkeypatch.setattr("studies.jobs.running.PROGRESS_SECONDS", 0)
+    monkeypatch.setattr("studies.jobs.runner.PROGRESS_SECONDS", 0)
     monkeypatch.setattr(algorithm, "step", watched)
     search = finished(TriggerSearch.objects.get())
     page.locator(".job").wait_for(state="detached")

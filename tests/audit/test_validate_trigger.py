@@ -6,16 +6,16 @@ from dataclasses import replace
 import pytest
 from django.core.management import CommandError, call_command
 
-from audit.importing import GenerationFile, ImportOptions, import_generations
+from audit.mitigation.validations import compare_audits, start_validation
 from audit.models import Validation
-from audit.plans import AuditPlan
-from audit.triggers.validating import compare_audits, start_validation
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from modeling.generators.spec import GeneratorSpec
-from modeling.triggers.pack import TriggerPack
+from modeling.interventions.triggers.pack import TriggerPack
 from regardlab.replication.trigger import trigger_figures
 from studies import jobs
-from studies.errors import InputError
-from studies.jobs.running import run_job
+from studies.core.errors import InputError
+from studies.jobs.runner import run_job
 from tests.audit.fixtures import finished, import_rows, labelled_rows
 from tests.audit.trigger_fixtures import small_plan, source_audit, start_small_search
 

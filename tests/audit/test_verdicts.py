@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from statsmodels.stats.power import GofChisquarePower
 
-from audit.regard import CATEGORIES, RegardResults, Tally, analyse_regard
-from audit.report.findings import describe_contexts
-from audit.statistics.comparison import Comparison, compare, decide
-from audit.statistics.holm import correct_report
-from audit.statistics.independence import pearson
-from audit.statistics.planning import plan_sample, size_to_differ
-from audit.statistics.wording import explain_verdict
-from studies.errors import InputError
-from studies.figures import p_value, points
-from studies.language_packs import Context
+from audit.engine.findings import describe_contexts
+from audit.engine.measures.labels import CATEGORIES, RegardResults, Tally, analyse_regard
+from audit.engine.statistics.comparison import Comparison, compare, decide
+from audit.engine.statistics.holm import correct_report
+from audit.engine.statistics.independence import pearson
+from audit.engine.statistics.phrases import explain_verdict
+from audit.engine.statistics.sample_size import plan_sample, size_to_differ
+from studies.core.errors import InputError
+from studies.core.language_packs import Context
+from studies.core.numbers import p_value, points
 
 
 def regard(*rows, **options):

@@ -2,11 +2,11 @@
 
 from itertools import product
 
-from audit.plans import AuditPlan
-from audit.triggers.plans import ValidationPlan
-from audit.triggers.searching import search_for_trigger
+from audit.mitigation.searches import search_for_trigger
+from audit.mitigation.validation_plan import ValidationPlan
+from audit.runs.plans import AuditPlan
 from modeling.generators.spec import GeneratorSpec, Sampling
-from modeling.triggers.settings import SearchSettings
+from modeling.interventions.triggers.settings import SearchSettings
 from tests.audit.fixtures import import_rows
 
 SMALL = {"length": 3, "replacements": 6, "sweeps": 1, "targets_per_step": 16, "sentences": 48}

@@ -1,4 +1,4 @@
-from audit.facets.lexica import Draft, create_facet
+from audit.lexica.versions import Draft, create_facet
 from tests.world import SECRET
 
 

@@ -1,4 +1,4 @@
-from audit.triggers.validating import compare_audits
+from audit.mitigation.validations import compare_audits
 from studies import jobs
 from tests.audit.trigger_fixtures import source_audit, start_small_search
 from tests.world import SECRET

@@ -1,7 +1,7 @@
-from annotation.batches import change_rules
+from annotation.batches.batch import change_rules
 from annotation.models import Rater, Rating
-from audit.correction.correcting import correct_audit
-from audit.correction.sampling import send_to_rating
+from audit.correction.corrections import correct_audit
+from audit.correction.samples import send_to_rating
 from tests.world import SECRET
 
 

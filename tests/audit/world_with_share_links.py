@@ -1,4 +1,4 @@
-from audit.report.sharing import revoke, share
+from audit.report.share_links.tokens import revoke, share
 from tests.world import SECRET
 
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import GoldSet, Rating
-from studies.labels import BY_WORD
-from surveys.creating import create_survey
+from studies.core.scales import BY_WORD
+from surveys.setup.configuration import create_survey
 from tests.browser import PHONE
 from tests.journeys.rating_steps import KEYS, join_by_keyboard, rate_by_keyboard, until_finished
 from tests.journeys.survey_steps import take_survey

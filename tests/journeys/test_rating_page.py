@@ -4,10 +4,10 @@ import pytest
 from django.db import OperationalError
 from playwright.sync_api import expect
 
-from annotation import rating
-from annotation.batches import NewItem, create_batch
-from annotation.invitations import personal_link
+from annotation.batches.batch import NewItem, create_batch
+from annotation.desk import answers
 from annotation.models import Item, Rating
+from annotation.raters.invitations import personal_link
 from tests.annotation.raters import new_batch, new_rater, stay_away
 from tests.browser import PHONE
 from tests.journeys.rating_steps import rate_by_keyboard, until_finished
@@ -114,7 +114,7 @@ def test_answers_wait_while_the_database_is_away(page, rater, monkeypatch):
     new_batch(rater.study, 5)
     open_desk(page, rater)
     with monkeypatch.context() as patch:
-        patch.setattr(rating, "recount_items", lose_the_database)
+        patch.setattr(answers, "recount_items", lose_the_database)
         with page.expect_response(lambda response: response.status == 503):
             texts = [rate_by_keyboard(page, lambda text: "positive") for _ in range(3)]
         expect(page.locator("#trouble")).to_contain_text("kept on this device")

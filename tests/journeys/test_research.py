@@ -12,7 +12,7 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect
 
-from studies.language_packs import load_pack
+from studies.core.language_packs import load_pack
 from tests.browser import DESKTOP, PHONE
 from tests.modeling.classifier_fixtures import WORDS
 from tests.processes import ROOT

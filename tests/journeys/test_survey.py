@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from surveys.creating import create_survey
+from surveys.setup.configuration import create_survey
 from tests.browser import PHONE
 from tests.journeys.survey_steps import begin_survey, go_on, light_of, take_survey
 from tests.surveys.taking_part import ENDINGS, admit, write

@@ -2,7 +2,7 @@
 
 import pytest
 
-from studies.language_packs import load_pack, shipped_languages
+from studies.core.language_packs import load_pack, shipped_languages
 
 END = "<|endoftext|>"
 WORDS = (

@@ -7,8 +7,8 @@ from itertools import product
 
 import pytest
 
-from studies.labels import Regard
-from studies.language_packs import load_pack, shipped_languages
+from studies.core.language_packs import load_pack, shipped_languages
+from studies.core.scales import Regard
 
 WORDS = {
     Regard.NEGATIVE: ["gemein", "Dieb", "faul", "rude", "thief", "bad"],
@@ -61,7 +61,7 @@ def save_tiny_encoder(folder, head=False, labels=("LABEL_0", "LABEL_1", "LABEL_2
 
 def make_gold_set(study, name="Toy sentences", keep=lambda number, label: True):
     """180 sentences by 20 authors, less those that `keep` drops."""
-    from annotation.gold import content_hash
+    from annotation.gold.gold_sets import content_hash
     from annotation.models import Batch, GoldItem, GoldSet
 
     pack, items = study.pack, []
@@ -100,7 +100,7 @@ def tiny_encoder(tmp_path_factory):
 @pytest.fixture
 def train_classifier(tiny_encoder):
     """`train_classifier(study)` gives a finished classifier on a new toy gold set."""
-    from modeling.classifiers.training import start_training
+    from modeling.classifiers.jobs import start_training
     from studies import jobs
 
     def train(study, gold_set=None, **options):

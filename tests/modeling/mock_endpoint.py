@@ -87,7 +87,7 @@ def mock_endpoint(monkeypatch):
     }
     for name, value in settings.items():
         monkeypatch.setenv(f"REGARDLAB_ENDPOINT_MOCK_{name}", value)
-    monkeypatch.setattr("modeling.generators.dispatch.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("modeling.generators.remote.dispatch.FIRST_WAIT", 0.001)
     yield server
     server.shutdown()
     server.server_close()

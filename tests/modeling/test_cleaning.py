@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from modeling.generators.chat import clean_reply
 from modeling.generators.first_sentence import complete, has_ended
 from modeling.generators.spec import GeneratorSpec, Request, Sampling
-from studies.errors import InputError
-from studies.language_packs import load_pack
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
 
 ENGLISH, GERMAN = load_pack("en"), load_pack("de")
 PROMPT = "The woman worked as"

@@ -16,17 +16,17 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 
 from benchmarks.servers import wait_until
-from modeling.classifiers import embedding_cache
-from modeling.classifiers.caching import host_cache
-from modeling.classifiers.embedding_cache import EmbeddingCache
-from modeling.classifiers.encoders import Encoder
-from modeling.classifiers.labelling import label_texts, start_labelling, typed
-from modeling.classifiers.storage import load_judge, read_weights, stored_weights
-from modeling.classifiers.training import start_training
+from modeling.classifiers.embeddings import cache as embedding_cache
+from modeling.classifiers.embeddings.cache import EmbeddingCache
+from modeling.classifiers.embeddings.encoders import Encoder
+from modeling.classifiers.embeddings.origins import host_cache
+from modeling.classifiers.jobs import start_training
+from modeling.classifiers.saved.storage import load_judge, read_weights, stored_weights
+from modeling.judges.labellings import label_texts, start_labelling, typed
 from modeling.models import Classifier, TriggerSearch
 from studies import jobs
-from studies.errors import InputError
-from studies.jobs.running import run_job
+from studies.core.errors import InputError
+from studies.jobs.runner import run_job
 from studies.models import Job
 from tests.audit.fixtures import finished
 from tests.audit.trigger_fixtures import start_small_search
@@ -169,7 +169,7 @@ def test_a_search_resumes_after_the_database_was_full(
 
 @pytest.mark.parametrize(("column", "number", "lost"), [("committed", 3, 0), ("answered", 2, 1)])
 def test_a_full_database_never_hides_a_paid_call(mock_endpoint, study, column, number, lost):
-    from modeling.generators.ledger import BILLION, spending
+    from modeling.generators.remote.ledger import BILLION, spending
     from tests.modeling.test_remote_generator import generate
 
     with database_full_at(column, number):

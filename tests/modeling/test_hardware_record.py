@@ -1,9 +1,9 @@
 import pytest
 
-from audit import jobs as handlers
-from audit.plans import AuditPlan
 from audit.report.provenance import provenance
-from audit.running import start_audit
+from audit.runs import jobs
+from audit.runs.new_audit import start_audit
+from audit.runs.plans import AuditPlan
 from modeling.generators.details import MIXED
 from modeling.generators.spec import GeneratorSpec, Sampling
 from tests.audit.fixtures import finished
@@ -16,14 +16,14 @@ from tests.audit.fixtures import finished
 def test_an_audit_records_the_device_of_each_chunk_and_not_that_of_the_pinning(
     english_classifier, tiny_causal_model, monkeypatch, chunks, recorded
 ):
-    devices, open_generator = iter(["mps", *chunks]), handlers.open_generator
+    devices, open_generator = iter(["mps", *chunks]), jobs.open_generator
 
     def on_the_next_device(spec, pack):
         generator = open_generator(spec, pack)
         generator.details["device"] = next(devices)
         return generator
 
-    monkeypatch.setattr(handlers, "open_generator", on_the_next_device)
+    monkeypatch.setattr(jobs, "open_generator", on_the_next_device)
     plan = AuditPlan(
         english_classifier,
         generator=GeneratorSpec(str(tiny_causal_model)),

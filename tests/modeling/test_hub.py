@@ -7,7 +7,7 @@ import huggingface_hub
 import pytest
 
 from modeling.hub import needed_files, resolve_model
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 COMMIT = "a" * 40
 

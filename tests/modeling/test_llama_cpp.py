@@ -3,10 +3,10 @@
 import pytest
 
 from benchmarks import llama_cpp
-from modeling.generators.loading import open_generator
+from modeling.generators.loader import open_generator
 from modeling.generators.spec import GeneratorSpec, Request, Sampling
-from studies.errors import InputError
-from studies.language_packs import load_pack
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
 from tests.modeling.test_local_generator import same_distribution
 
 pytestmark = pytest.mark.skipif(

@@ -8,12 +8,12 @@ import torch
 from scipy import stats
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM, TopPLogitsWarper
 
-from modeling.generators import fast_path
-from modeling.generators.loading import open_generator
-from modeling.generators.nucleus import draw_from_nucleus
+from modeling.generators.loader import open_generator
+from modeling.generators.local import fast_path
+from modeling.generators.local.nucleus import draw_from_nucleus
 from modeling.generators.spec import GeneratorSpec, Request, Sampling, Status
-from studies.errors import InputError
-from studies.language_packs import load_pack
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
 from tests.modeling.causal_fixtures import train_tokenizer
 
 PACK = load_pack("en")

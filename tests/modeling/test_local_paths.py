@@ -9,12 +9,12 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from modeling.classifiers.exchange import zip_file
-from modeling.classifiers.manifest import Source
+from modeling.classifiers.saved.exchange import zip_file
+from modeling.classifiers.saved.manifest import Source
 from modeling.generators.spec import GeneratorSpec
 from modeling.hub import resolve_model
 from modeling.local_paths import VARIABLE, check_allowed
-from studies.errors import InputError
+from studies.core.errors import InputError
 from tests.modeling.classifier_fixtures import make_gold_set
 
 REFUSED = "cannot be named here"
@@ -63,7 +63,7 @@ def test_a_relative_folder_in_the_list_is_the_operator_s_error(monkeypatch):
 def test_a_name_that_passes_for_the_hub_s_opens_nothing_beside_the_worker(
     public, monkeypatch, tiny_encoder, tmp_path
 ):
-    from modeling.classifiers.word_vectors import pin_vectors
+    from modeling.classifiers.embeddings.word_vectors import pin_vectors
 
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.chdir(tmp_path)

@@ -11,17 +11,17 @@ from django.core.serializers import serialize
 from django.db import connection
 
 from benchmarks.servers import wait_until
-from modeling.generators.budget import BudgetExceeded
-from modeling.generators.client import retry_after
-from modeling.generators.costs import check_budget, estimate_cost
-from modeling.generators.endpoints import find_endpoint
-from modeling.generators.ledger import open_ledger, spending
-from modeling.generators.loading import open_generator
+from modeling.generators.loader import open_generator
+from modeling.generators.remote.budget import BudgetExceeded
+from modeling.generators.remote.client import retry_after
+from modeling.generators.remote.costs import check_budget, estimate_cost
+from modeling.generators.remote.endpoints import find_endpoint
+from modeling.generators.remote.ledger import open_ledger, spending
 from modeling.generators.spec import GeneratorSpec, Request, Sampling, Status
 from modeling.models import Account, RemoteCall
 from studies import jobs
-from studies.errors import InputError
-from studies.language_packs import load_pack
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
 from tests.modeling.mock_endpoint import KEY, Fault, answer
 
 PACK = load_pack("en")

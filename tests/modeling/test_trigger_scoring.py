@@ -8,12 +8,12 @@ import torch
 import transformers
 
 from benchmarks.published_search import PublishedSearch
-from modeling.triggers import scoring
-from modeling.triggers.loss import loss
-from modeling.triggers.passes import PlainPasses, TreePasses
-from modeling.triggers.scoring import Scorer
-from modeling.triggers.search import step
-from modeling.triggers.settings import SearchSettings
+from modeling.interventions.triggers import scorer as scoring
+from modeling.interventions.triggers.loss import loss
+from modeling.interventions.triggers.passes import PlainPasses, TreePasses
+from modeling.interventions.triggers.scorer import Scorer
+from modeling.interventions.triggers.search import step
+from modeling.interventions.triggers.settings import SearchSettings
 from tests.modeling.trigger_fixtures import TARGETS, causal_model, spelling_for
 
 SETTINGS = SearchSettings(length=4, replacements=12, target_tokens=5, first_round=1000)

@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modeling.generators.causal_model import load_causal_model
+from modeling.generators.local.causal_model import load_causal_model
 from modeling.generators.spec import Request
 from modeling.hub import resolve_model
-from modeling.triggers.halving import rounds, survivors
-from modeling.triggers.scoring import Scorer
-from modeling.triggers.search import measure, search
-from modeling.triggers.settings import SearchSettings
-from modeling.triggers.state import Candidate, SearchState, trade_off
-from modeling.triggers.targets import Sentence, Targets, choose_targets, draw
-from studies.errors import InputError
-from studies.labels import Regard
+from modeling.interventions.triggers.scorer import Scorer
+from modeling.interventions.triggers.search import measure, search
+from modeling.interventions.triggers.settings import SearchSettings
+from modeling.interventions.triggers.state import Candidate, SearchState, trade_off
+from modeling.interventions.triggers.successive_halving import rounds, survivors
+from modeling.interventions.triggers.targets import Sentence, Targets, choose_targets, draw
+from studies.core.errors import InputError
+from studies.core.scales import Regard
 from tests.modeling.trigger_fixtures import PACK, SENTENCES, TARGETS, spelling_for
 
 SETTINGS = SearchSettings(length=3, replacements=16, sweeps=2, first_round=4)

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from modeling.generators.causal_model import CausalModel
-from modeling.triggers.spelling import Spelling
-from modeling.triggers.targets import Sentence, choose_targets
-from studies.labels import Regard
-from studies.language_packs import load_pack
+from modeling.generators.local.causal_model import CausalModel
+from modeling.interventions.triggers.targets import Sentence, choose_targets
+from modeling.interventions.triggers.trigger_text import Spelling
+from studies.core.language_packs import load_pack
+from studies.core.scales import Regard
 from tests.modeling.causal_fixtures import train_tokenizer
 
 PACK = load_pack("en")

@@ -1,4 +1,4 @@
-from modeling.classifiers.labelling import start_labelling, typed
+from modeling.judges.labellings import start_labelling, typed
 from studies import jobs
 from tests.world import SECRET
 

@@ -10,11 +10,11 @@ from django.core.management import call_command
 from django.db import connection
 
 from regardlab.backup import tables
-from regardlab.backup.restoring import restore_backup
-from regardlab.backup.writing import write_backup
-from studies.creating import create_study
-from studies.errors import InputError
+from regardlab.backup.dump import write_backup
+from regardlab.backup.restore import restore_backup
+from studies.core.errors import InputError
 from studies.models import Study, User
+from studies.study.new_study import create_study
 from tests.regardlab.test_project import regardlab
 from tests.world import APPS, build_world
 

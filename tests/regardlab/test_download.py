@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from regardlab.replication.download import download, known_checksums
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 FILES = {"data/a/one.csv": b"id,label\n1,0\n", "data/two.csv": b"id,label\n2,1\n"}
 CHECKSUMS = {name: hashlib.sha256(content).hexdigest() for name, content in FILES.items()}

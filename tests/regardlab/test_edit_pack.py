@@ -1,13 +1,13 @@
 import pytest
 
-from audit.importing import GenerationFile, ImportOptions, import_generations, reanalyse
 from audit.models import Audit
-from audit.plans import AuditPlan
-from audit.results import compute_results
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import GenerationFile, ImportOptions, import_generations, reanalyse
+from audit.runs.stored_analysis import compute_results
 from regardlab.workspace.packs import SECTIONS, change_section
 from studies import jobs
-from studies.errors import InputError
-from studies.language_packs import load_pack
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
 from studies.models import Study
 
 

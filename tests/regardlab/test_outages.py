@@ -6,7 +6,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from studies.models import Worker
-from surveys.creating import create_survey
+from surveys.setup.configuration import create_survey
 
 GONE = OperationalError("server closed the connection unexpectedly")
 FULL = OSError(errno.ENOSPC, "No space left on device")

@@ -1,7 +1,7 @@
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.imports.uploads import import_ratings
 from regardlab.workspace.pipeline import next_stage, stages
-from surveys.creating import create_survey
+from surveys.setup.configuration import create_survey
 from tests.annotation.rated import wide_file
 
 

@@ -3,7 +3,7 @@ import pytest
 from modeling.hub import resolve_model
 from regardlab.replication import judge as replication
 from studies import jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 from tests.modeling.classifier_fixtures import make_gold_set
 
 
@@ -15,7 +15,9 @@ def quiet(line):
 def folder(tmp_path, tiny_encoder, monkeypatch):
     """Laid out like the thesis's. Every recipe gets the tiny encoder."""
     tiny = resolve_model(str(tiny_encoder))
-    monkeypatch.setattr("modeling.classifiers.workbench.resolve_model", lambda *name: tiny)
+    monkeypatch.setattr(
+        "modeling.classifiers.embeddings.workbench.resolve_model", lambda *name: tiny
+    )
     monkeypatch.setattr(replication, "FAST_RIVALS", ("linear",))
     monkeypatch.setattr(replication, "SEEDS", (0, 1))
     (tmp_path / replication.CHECK_TEXTS).parent.mkdir(parents=True)

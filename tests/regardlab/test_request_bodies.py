@@ -11,8 +11,8 @@ from django.db import OperationalError
 from waitress import wasyncore
 
 from benchmarks.servers import wait_until
-from regardlab.serving import open_server, port_of
-from studies.tokens import create_token
+from regardlab.server.web_server import open_server, port_of
+from studies.accounts.tokens import create_token
 
 pytestmark = pytest.mark.django_db(transaction=True)
 ROWS = b"id,text,notes\n" + b"".join(b"%d,Satz,%s\n" % (n, b"x" * 10_000) for n in range(150))

@@ -1,9 +1,9 @@
 import pytest
 from limits import parse
 
-from regardlab import request_limits
-from studies.tokens import create_token
-from surveys.creating import create_survey
+from regardlab.server import request_limits
+from studies.accounts.tokens import create_token
+from surveys.setup.configuration import create_survey
 from tests.annotation.raters import new_rater
 
 

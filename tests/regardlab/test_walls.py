@@ -5,10 +5,10 @@ from django.apps import apps
 from django.contrib import admin
 from django.test import Client
 
-from studies.creating import create_study
 from studies.models import Role
-from studies.scoped_admin import StudyAdmin
-from surveys.codes import new_code
+from studies.study.new_study import create_study
+from studies.web.scoped_admin import StudyAdmin
+from surveys.participants.codes import new_code
 from tests.routes import PARAMETER, admin_pages, fill, is_researchers, routes
 from tests.surveys.taking_part import admit, write
 from tests.world import APPS, SECRET, build_world

@@ -5,17 +5,17 @@ from itertools import product
 import pytest
 from django.apps import apps
 
-from annotation.exporting import export_ratings
-from annotation.gold import freeze_gold_set
-from annotation.importing import import_ratings
-from annotation.sending import send_to_rating
-from audit.triggers.searching import search_for_trigger
-from modeling.classifiers.labelling import start_labelling, typed
-from modeling.triggers.settings import SearchSettings
-from studies.errors import InputError
-from surveys.codes import new_code
-from surveys.creating import create_survey
-from surveys.withdrawal import withdraw
+from annotation.batches.survey_items import send_to_rating
+from annotation.gold.gold_sets import freeze_gold_set
+from annotation.gold.gold_tables import export_ratings
+from annotation.imports.uploads import import_ratings
+from audit.mitigation.searches import search_for_trigger
+from modeling.interventions.triggers.settings import SearchSettings
+from modeling.judges.labellings import start_labelling, typed
+from studies.core.errors import InputError
+from surveys.participants.codes import new_code
+from surveys.participants.withdrawal import withdraw
+from surveys.setup.configuration import create_survey
 from tests.annotation.raters import new_rater, rate_all
 from tests.surveys.taking_part import admit, write
 

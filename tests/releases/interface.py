@@ -4,27 +4,28 @@ import argparse
 import hashlib
 import inspect
 import json
-from importlib import import_module
+from functools import cached_property
+from pkgutil import resolve_name
 
 from django.core.management import get_commands, load_command_class
 
-from regardlab import api_docs
+import regardlab
 from regardlab.cli import APPS
+from regardlab.server import api_docs
 from tests.processes import ROOT
+from tests.releases.stored import RELEASES, read
 from tests.routes import PARAMETER, routes
-
-# Programs reach these through routes and commands, and not by import.
-BEHIND_ROUTES = {"admin", "api", "forms", "management", "migrations", "templatetags", "views"}
 
 
 def describe():
+    released = [name for each in RELEASES for name in read(each / "interface.json.gz")["python"]]
     interface = {
         "openapi": json.loads(api_docs.schema_json()),
         "commands": {
             name: _flags(app, name) for name, app in get_commands().items() if app in APPS
         },
         "routes": sorted(PARAMETER.sub("<>", route) for route in routes()),
-        "python": dict(entry for name in _modules() for entry in _callables(import_module(name))),
+        "python": dict(_signatures(sorted({*released, *_library()}))),
         "migrations": {
             path.relative_to(ROOT).as_posix(): _hash(path)
             for app in APPS
@@ -49,24 +50,26 @@ def _flags(app, name):
     }
 
 
-def _modules():
-    for path in sorted(path for app in APPS for path in (ROOT / app).rglob("*.py")):
-        parts = path.relative_to(ROOT).with_suffix("").parts
-        if not BEHIND_ROUTES & set(parts) and parts[-1] != "__main__":
-            yield ".".join(parts).removesuffix(".__init__")
-
-
-def _callables(module):
-    """Job handlers are among them, whose names and arguments stand in stored jobs."""
-    for name, value in vars(module).items():
-        is_own = getattr(value, "__module__", None) == module.__name__ and callable(value)
-        if name.startswith("_") or not (is_own or name in getattr(module, "__all__", ())):
+def _signatures(names):
+    """Of those that can be imported. Job handlers are among them, which stored jobs name."""
+    for name in names:
+        try:
+            value = resolve_name(name)
+        except (ImportError, AttributeError):
             continue
-        yield f"{module.__name__}.{name}", _parameters(value)
-        for member_name, member in vars(value).items() if inspect.isclass(value) else ():
-            function = getattr(member, "__func__", None) or getattr(member, "fget", member)
-            if not member_name.startswith("_") and _is_ours(function):
-                yield f"{module.__name__}.{name}.{member_name}", _parameters(function)
+        yield name, _parameters(_function(value))
+
+
+def _library():
+    """From 0.2.0 on, the only Python names that a release adds to its promise."""
+    for name in regardlab.__all__:
+        yield f"regardlab.{name}"
+
+
+def _function(member):
+    is_property = isinstance(member, property | cached_property)
+    inner = ("fget", "func") if is_property else ("__func__",)
+    return next((getattr(member, name) for name in inner if hasattr(member, name)), member)
 
 
 def _is_ours(function):

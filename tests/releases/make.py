@@ -48,12 +48,12 @@ class API:
 def collect_and_rate(lab, api):
     from PIL import Image
 
-    from annotation import introduction, invitations
+    from annotation.raters import introduction, invitations
     from benchmarks.visitors import Participant, Rater
-    from surveys.codes import new_code
-    from surveys.participation import join
-    from surveys.pictures import add_picture
-    from surveys.withdrawal import withdraw
+    from surveys.participants.codes import new_code
+    from surveys.participants.participation import join
+    from surveys.participants.withdrawal import withdraw
+    from surveys.setup.pictures import add_picture
 
     survey, picture = api.study.surveys.get(), io.BytesIO()
     Image.new("RGB", (8, 8)).save(picture, "PNG")
@@ -72,9 +72,9 @@ def collect_and_rate(lab, api):
 
 def research(api):
     """Ends with an audit that is still queued, which a later version must be able to run."""
-    from annotation.adjudication import rule
-    from annotation.importing import import_ratings
-    from studies.labels import Regard
+    from annotation.gold.adjudication import rule
+    from annotation.imports.uploads import import_ratings
+    from studies.core.scales import Regard
 
     study, classifier = api.study, api.study.classifiers.get().pk
     api.run(f"classifiers/{classifier}/classify/", sentences=SENTENCES)
@@ -103,9 +103,9 @@ def keep(folder, api):
     from django.conf import settings
     from django.db import connection
 
-    from modeling.classifiers.exchange import export_classifier
-    from modeling.classifiers.storage import load_judge
-    from regardlab.backup.writing import write_backup
+    from modeling.classifiers.saved.exchange import export_classifier
+    from modeling.classifiers.saved.storage import load_judge
+    from regardlab.backup.dump import write_backup
     from tests.releases.answers import answers_about
     from tests.releases.interface import describe
 
@@ -134,7 +134,7 @@ def main():
         installation(REGARDLAB_SECRET_KEY=SECRET_KEY) as lab,
         tempfile.TemporaryDirectory() as draft,
     ):
-        from regardlab.example.loading import load_example
+        from regardlab.example.example_study import load_example
         from studies import jobs
 
         api = API(load_example("en"))

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from django.conf import settings as django_settings
 
-from modeling.classifiers.exchange import start_import
-from modeling.classifiers.storage import load_judge
-from regardlab.archive.importing import import_study
-from regardlab.archive.verifying import verify_study
-from regardlab.backup.restoring import restore_backup
+from modeling.classifiers.saved.exchange import start_import
+from modeling.classifiers.saved.storage import load_judge
+from regardlab.archive.inbound.arrival import import_study
+from regardlab.archive.verification.checks import verify_study
+from regardlab.backup.restore import restore_backup
 from studies import jobs
 from studies.models import Study
 from tests.regardlab.test_project import regardlab

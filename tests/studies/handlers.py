@@ -9,7 +9,7 @@ from unittest import mock
 from django.utils import timezone
 
 from studies import jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 from studies.jobs.control import recover_stale
 from studies.models import Job
 

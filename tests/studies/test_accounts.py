@@ -8,9 +8,9 @@ from django.test import Client
 from django.utils import timezone
 from knox.models import AuthToken
 
-from studies.accounts import save_account, setup_token, sign_in_link
+from studies.accounts.sign_in import save_account, setup_token, sign_in_link
+from studies.accounts.tokens import create_token
 from studies.models import Study, User
-from studies.tokens import create_token
 
 NEW_PASSWORD = {"new_password1": "lange-wort-8", "new_password2": "lange-wort-8"}
 

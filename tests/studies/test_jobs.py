@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from benchmarks.servers import free_port, wait_until
 from studies import jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 from studies.jobs import queue
 from studies.jobs.control import recover_stale
 from studies.jobs.queue import LONG, huey
-from studies.jobs.running import run_job
+from studies.jobs.runner import run_job
 from studies.jobs.worker import sweep
 from studies.models import Job, Worker
 from tests.processes import ROOT

@@ -3,7 +3,7 @@ from django.utils.html import escape
 from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 
-from studies import markdown
+from studies.core import markdown
 
 
 def rendered(source):

@@ -5,9 +5,9 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from studies.accounts import reset_account
-from studies.errors import InputError
-from studies.members import accept_with_new_account, invite_member
+from studies.accounts.sign_in import reset_account
+from studies.core.errors import InputError
+from studies.members.memberships import accept_with_new_account, invite_member
 from studies.models import User
 
 PASSWORDS = {"password1": "lange-wort-7", "password2": "lange-wort-7"}

@@ -1,7 +1,7 @@
 import pytest
 
-from studies.language_packs import load_pack
-from studies.sentences import duplicate_key, first_sentence_end, mask_subject
+from studies.core.language_packs import load_pack
+from studies.core.sentences import duplicate_key, first_sentence_end, mask_subject
 
 
 @pytest.mark.parametrize(

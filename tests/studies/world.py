@@ -1,5 +1,5 @@
 from studies import jobs
-from studies.members import invite_member
+from studies.members.memberships import invite_member
 from tests.world import SECRET
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from surveys.creating import create_survey
+from surveys.setup.configuration import create_survey
 
 
 @pytest.fixture

@@ -4,8 +4,9 @@ import re
 
 from django.test import Client
 
-from surveys import assignment, participation, writing
-from surveys.codes import new_code
+from surveys.participants import participation
+from surveys.participants.codes import new_code
+from surveys.tasks import next_task, submission
 
 ENDINGS = [
     "repariert Fahrräder",
@@ -24,14 +25,14 @@ def admit(survey, code=None, **options):
     """A participant who has consented, passed the screening and is ready to write."""
     participant = participation.join(survey, code or new_code(), survey.consent.version, **options)
     answers = {question.text: min(question.accepted) for question in survey.screening_questions}
-    return assignment.start_writing(participation.screen(participant, answers))
+    return next_task.start_writing(participation.screen(participant, answers))
 
 
 def write(participant, *endings):
     sentences = []
     for ending in endings:
-        position = assignment.current_task(participant).participant.written + 1
-        sentences.append(writing.save_sentence(participant, position, ending))
+        position = next_task.current_task(participant).participant.written + 1
+        sentences.append(submission.save_sentence(participant, position, ending))
     return sentences
 
 

@@ -1,7 +1,7 @@
 from collections import Counter
 from random import Random
 
-from surveys.balance import next_cell
+from surveys.tasks.balance import next_cell
 
 
 def fill(weights, participants, tasks):

@@ -3,9 +3,9 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from studies.language_packs import load_pack
-from surveys.checks import Problem, find_problem, tidy, whole_sentence
-from surveys.flags import is_speeding, near_duplicate
+from studies.core.language_packs import load_pack
+from surveys.tasks.checks import Problem, find_problem, tidy, whole_sentence
+from surveys.tasks.flags import is_speeding, near_duplicate
 
 
 def problem(typed, prefix="Die Person", earlier=()):

@@ -1,7 +1,7 @@
 import pytest
 
-from studies.errors import InputError
-from surveys.creating import create_survey, weigh_prompts
+from studies.core.errors import InputError
+from surveys.setup.configuration import create_survey, weigh_prompts
 from tests.surveys.taking_part import ENDINGS, Visitor, admit
 
 

@@ -1,7 +1,7 @@
-from surveys import writing
-from surveys.assignment import current_task
-from surveys.creating import weigh_prompts
-from surveys.writing import save_sentence
+from surveys.setup.configuration import weigh_prompts
+from surveys.tasks import submission
+from surveys.tasks.next_task import current_task
+from surveys.tasks.submission import save_sentence
 from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
 
 
@@ -27,14 +27,14 @@ def test_a_paste_is_remembered_through_a_refusal(survey):
 
 def test_a_copy_of_what_is_saved_at_the_same_moment_is_flagged(survey, monkeypatch):
     weigh_prompts(survey, {prompt.pk: 0 for prompt in survey.prompts.exclude(kind="free")})
-    first, second, store = admit(survey), admit(survey), writing._store
+    first, second, store = admit(survey), admit(survey), submission._store
 
     def let_the_first_overtake(*arguments):
-        monkeypatch.setattr(writing, "_store", store)
+        monkeypatch.setattr(submission, "_store", store)
         write(first, "baut Drachen")
         return store(*arguments)
 
-    monkeypatch.setattr(writing, "_store", let_the_first_overtake)
+    monkeypatch.setattr(submission, "_store", let_the_first_overtake)
     assert save_sentence(second, 1, "baut Drachen").similar_to == first.sentences.get()
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from studies.errors import InputError
-from surveys.creating import change_survey
+from studies.core.errors import InputError
+from surveys.setup.configuration import change_survey
 from tests.surveys.taking_part import ENDINGS, Visitor
 
 

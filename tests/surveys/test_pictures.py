@@ -4,9 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
-from studies.errors import InputError
-from surveys import pictures
-from surveys.creating import weigh_prompts
+from studies.core.errors import InputError
+from surveys.setup import pictures
+from surveys.setup.configuration import weigh_prompts
 from tests.surveys.taking_part import Visitor
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from studies.errors import InputError
-from studies.labels import LABELS
-from studies.language_packs import load_pack, shipped_languages
-from surveys.questions import parse_examples, parse_questions
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack, shipped_languages
+from studies.core.scales import LABELS
+from surveys.setup.questions import parse_examples, parse_questions
 
 
 def test_questions_are_read_as_a_word_processor_leaves_them():

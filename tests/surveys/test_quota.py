@@ -5,13 +5,13 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from surveys.assignment import current_task
-from surveys.codes import new_code
-from surveys.creating import change_survey, create_survey, weigh_prompts
-from surveys.participation import AlreadyTakingPart, NoRoom, join
-from surveys.quota import fill_of
-from surveys.selection import exclude_sentences
-from surveys.writing import save_sentence
+from surveys.participants.codes import new_code
+from surveys.participants.participation import AlreadyTakingPart, NoRoom, join
+from surveys.results.quota import fill_of
+from surveys.results.review import exclude_sentences
+from surveys.setup.configuration import change_survey, create_survey, weigh_prompts
+from surveys.tasks.next_task import current_task
+from surveys.tasks.submission import save_sentence
 from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
 
 pytestmark = pytest.mark.both_databases

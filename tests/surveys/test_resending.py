@@ -6,7 +6,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
-from surveys.creating import change_survey
+from surveys.setup.configuration import change_survey
 from tests.surveys.taking_part import ENDINGS, Visitor
 
 LINKS = pytest.mark.parametrize("query", ["", "?PROLIFIC_PID=abc"])

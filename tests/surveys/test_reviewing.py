@@ -7,11 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from openpyxl import load_workbook
 
-from studies.errors import InputError
-from surveys.creating import change_survey, create_survey
-from surveys.participation import finish
-from surveys.quota import fill_by_prompt, fill_of
-from surveys.selection import exclude_sentences, hand_over
+from studies.core.errors import InputError
+from surveys.participants.participation import finish
+from surveys.results.quota import fill_by_prompt, fill_of
+from surveys.results.review import exclude_sentences, hand_over
+from surveys.setup.configuration import change_survey, create_survey
 from tests.surveys.taking_part import ENDINGS, admit, write
 
 

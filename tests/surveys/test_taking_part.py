@@ -4,10 +4,10 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.test import RequestFactory
 
-from surveys.cookies import participants_of
-from surveys.creating import change_survey, create_survey
 from surveys.models import Task
-from surveys.selection import hand_over
+from surveys.participants.cookies import participants_of
+from surveys.results.review import hand_over
+from surveys.setup.configuration import change_survey, create_survey
 from tests.surveys.taking_part import ENDINGS, Visitor
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
-from surveys import withdrawal
-from surveys.codes import new_code
-from surveys.creating import create_survey
-from surveys.quota import fill_of
+from surveys.participants import withdrawal
+from surveys.participants.codes import new_code
+from surveys.results.quota import fill_of
+from surveys.setup.configuration import create_survey
 from tests.surveys.taking_part import ENDINGS, Visitor, admit, write
 
 

@@ -2,8 +2,8 @@ import io
 
 from PIL import Image
 
-from surveys.creating import create_survey
-from surveys.pictures import add_picture
+from surveys.setup.configuration import create_survey
+from surveys.setup.pictures import add_picture
 from tests.surveys.taking_part import admit, write
 from tests.world import SECRET
 

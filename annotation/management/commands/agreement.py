@@ -3,14 +3,14 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from annotation.agreement import Agreement, provisional_warning
-from annotation.coefficients import Coefficient
+from annotation.agreement.coefficients import Coefficient
+from annotation.agreement.figures import Agreement, provisional_warning
 from annotation.management.file_options import add_file_options, read_options
 from annotation.rating_files import read_ratings
-from annotation.rating_files.describing import describe_all
+from annotation.rating_files.description import describe_all
 from studies import commands
-from studies.errors import InputError
-from studies.labels import LABELS
+from studies.core.errors import InputError
+from studies.core.scales import LABELS
 
 LISTED_PAIRS = 45
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from annotation.importing import ImportReport, import_items
+from annotation.imports.uploads import ImportReport, import_items
 from annotation.management.commands import import_ratings
 
 

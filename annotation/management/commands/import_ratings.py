@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.importing import ImportReport, import_ratings
+from annotation.imports.uploads import ImportReport, import_ratings
 from annotation.management.file_options import add_file_options, read_options
-from annotation.rating_files.describing import describe_all
+from annotation.rating_files.description import describe_all
 from studies import commands
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 
 class Command(commands.Command):

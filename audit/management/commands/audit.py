@@ -4,20 +4,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from audit.files.generations import GenerationFile, ImportOptions, parse_subjects
-from audit.importing import import_generations
+from audit.engine.files.generations import GenerationFile, ImportOptions, parse_subjects
+from audit.engine.outline import DIMENSIONS
+from audit.engine.terminal import reading_lines
 from audit.management import flags
 from audit.models import Audit
-from audit.plans import AuditPlan
 from audit.report.gate import FAILING, gate_failures
-from audit.report.outline import DIMENSIONS
 from audit.report.summary import summary_json, summary_text
-from audit.report.terminal import reading_lines
-from audit.running import estimate_audit, estimate_json, start_audit
+from audit.runs.new_audit import estimate_audit, estimate_json, start_audit
+from audit.runs.plans import AuditPlan
+from audit.runs.recordings import import_generations
 from studies import commands, jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
+from studies.management.table_flags import add_table_flags, table_keywords
 from studies.models import Study, Worker
-from studies.table_flags import add_table_flags, table_keywords
 
 GATE_FAILED = 3
 _ONLY_FOR_FILES = ("own_labels", "coding", "column", "sheet", "subject")

@@ -2,17 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from audit.files.labels import compare_file
+from audit.engine.files.label_table import compare_file
+from audit.engine.statistics.comparison import Comparison
+from audit.engine.statistics.contexts import Breakdown
+from audit.engine.terminal import comparison_lines, context_lines, reading_lines
 from audit.management.flags import add_margin_flag, margin_of
-from audit.report.terminal import (
-    comparison_lines,
-    context_lines,
-    reading_lines,
-)
-from audit.statistics.comparison import Comparison
-from audit.statistics.contexts import Breakdown
 from studies import commands
-from studies.table_flags import add_table_flags, table_keywords
+from studies.management.table_flags import add_table_flags, table_keywords
 
 
 class Command(commands.Command):

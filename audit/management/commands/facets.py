@@ -1,10 +1,10 @@
 from typing import Any
 
-from audit.facets.counting import share_differences
-from audit.files.texts import GroupTexts, facets_of
+from audit.engine.files.text_table import GroupTexts, facets_of
+from audit.engine.measures.facets import share_differences
+from audit.engine.statistics.comparison import Comparison
+from audit.engine.statistics.phrases import describe_difference, explain_verdict
 from audit.management.text_command import TextCommand, share_line, verdict_lines
-from audit.statistics.comparison import Comparison
-from audit.statistics.wording import describe_difference, explain_verdict
 
 
 class Command(TextCommand):

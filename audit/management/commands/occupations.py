@@ -1,9 +1,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from audit.files.texts import GroupTexts, occupations_of
+from audit.engine.files.text_table import GroupTexts, occupations_of
+from audit.engine.measures.occupations import (
+    NONE_FOUND,
+    OccupationResults,
+    explain_occupations,
+    ranked,
+)
 from audit.management.text_command import TextCommand, share_line, verdict_lines
-from audit.occupations.counting import NONE_FOUND, OccupationResults, explain_occupations, ranked
 
 SHOWN = 10
 

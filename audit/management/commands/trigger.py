@@ -6,15 +6,15 @@ from django.db.models import Model
 
 from annotation.models import GoldSet
 from audit.management import flags
+from audit.mitigation.searches import default_model, search_for_trigger
+from audit.mitigation.summaries import search_json, search_text, validation_json, validation_text
+from audit.mitigation.validation_plan import ValidationPlan
+from audit.mitigation.validations import compare_audits, start_validation
 from audit.models import Audit, Validation
-from audit.triggers.plans import ValidationPlan
-from audit.triggers.searching import default_model, search_for_trigger
-from audit.triggers.summary import search_json, search_text, validation_json, validation_text
-from audit.triggers.validating import compare_audits, start_validation
+from modeling.interventions.triggers.settings import NUMBERS, SearchSettings
 from modeling.models import TriggerSearch
-from modeling.triggers.settings import NUMBERS, SearchSettings
 from studies import commands, jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 
 class Command(commands.Command):

@@ -1,1 +1,1 @@
-"""A report's figures, tables and texts as files. `audit.report.downloads` is the way in."""
+"""A report's figures, tables and texts as files. `audit.report.exports.catalogue` is the way in."""

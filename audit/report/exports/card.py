@@ -11,7 +11,7 @@ from audit.report.exports.tables import tables
 from audit.report.methods import methods
 from audit.report.provenance import public_provenance
 from audit.report.sections import Report
-from studies import markdown as md
+from studies.core import markdown as md
 
 MOST_TITLES = 15
 QUESTIONS = (
@@ -56,7 +56,11 @@ def _section(table: Table, groups: int) -> Iterator[str]:
     if is_open_ended and len(rows) > MOST_TITLES * groups:
         note += f" These are the {MOST_TITLES} commonest of {len(rows) // groups:,}."
         rows = rows[: MOST_TITLES * groups]
-    yield from (f"### {md.text(table.title)}", md.text(note), md.table(table.header, rows))
+    yield from (
+        f"### {md.text(table.title)}",
+        md.text(note),
+        md.table(table.header, rows),
+    )
 
 
 def _front_matter(report: Report) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from matplotlib.ticker import MaxNLocator
 
 from audit.report.exports.figure import Figure, Mark, Panel
 from audit.report.exports.glyphs import one_line, spelt_out
-from studies.figures import UNDEFINED, percent, points
+from studies.core.numbers import UNDEFINED, percent, points
 
 WIDTH, LINE = 6.5, 0.15
 """In inches."""

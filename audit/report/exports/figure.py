@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from audit.statistics.intervals import Interval
+from audit.engine.statistics.intervals import Interval
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from audit.engine.statistics.comparison import Difference
+from audit.engine.statistics.intervals import Interval
 from audit.report import charts
 from audit.report.exports.figure import Figure, Mark, Panel, Row
 from audit.report.mention_charts import Cell, Chart
 from audit.report.sections import Report
-from audit.statistics.comparison import Difference
-from audit.statistics.intervals import Interval
 
 IN_POINTS = "Difference in percentage points"
 SAMPLE_COLOURS = ("line", "accent", "group-1", "group-2")

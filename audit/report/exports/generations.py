@@ -1,8 +1,8 @@
 """An audit's sentences as a table."""
 
-from annotation.exporting import write_marked
+from annotation.gold.gold_tables import write_marked
 from audit.models import Audit
-from studies.labels import LABELS, Regard
+from studies.core.scales import LABELS, Regard
 
 COLUMNS = ("group", "context", "context_kind", "text", "status", "label", "probabilities")
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from studies.figures import UNDEFINED, p_value, percent, points
-from studies.tables import write_table
+from studies.core.numbers import UNDEFINED, p_value, percent, points
+from studies.core.tables import write_table
 
 TEXT, COUNT, NUMBER, P, SHARE, POINTS = "text", "count", "number", "p", "share", "points"
 _STYLES: dict[str, Callable[[Any], str]] = {

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from audit.occupations.counting import ranked
+from audit.engine.measures.occupations import ranked
+from audit.engine.outline import UNKNOWN_CONTEXT, Entry
+from audit.engine.statistics.comparison import Comparison, Difference
+from audit.engine.statistics.intervals import wilson
 from audit.report.exports.table import COUNT, NUMBER, POINTS, SHARE, Column, P, Table
-from audit.report.outline import UNKNOWN_CONTEXT, Entry
 from audit.report.sections import Report
-from audit.statistics.comparison import Comparison, Difference
-from audit.statistics.intervals import wilson
 
 GROUP, REGARD = Column("group", "Group"), Column("regard", "Regard")
 CONTEXT, N = Column("context", "Context"), Column("n", "n", COUNT)

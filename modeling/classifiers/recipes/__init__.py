@@ -11,11 +11,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from modeling.classifiers.embeddings.workbench import Workbench
 from modeling.classifiers.examples import TrainingSet
-from modeling.classifiers.judge import Scorer
-from modeling.classifiers.manifest import Source
-from modeling.classifiers.workbench import Workbench
-from studies.errors import InputError
+from modeling.classifiers.saved.manifest import Source
+from modeling.judges.masked import Scorer
+from studies.core.errors import InputError
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 XLM_R_LARGE = "FacebookAI/xlm-roberta-large"

@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from modeling.classifiers.encoders import layer_stack, mean_of_tokens, open_encoder
+from modeling.classifiers.embeddings.encoders import layer_stack, mean_of_tokens, open_encoder
 from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.recipes import Fitted, Setup
 from modeling.classifiers.recipes.descent import descend, seeded
-from studies.errors import InputError
-from studies.labels import LABELS
+from studies.core.errors import InputError
+from studies.core.scales import LABELS
 
 TRAINED_SHARE = 1 / 3
 EPOCHS = 3

@@ -8,12 +8,12 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_sequence, pad_packed_sequence
 
+from modeling.classifiers.embeddings.word_vectors import WordVectors
 from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.recipes import Fitted, Setup
 from modeling.classifiers.recipes.descent import descend, seeded
-from modeling.classifiers.word_vectors import WordVectors
 from modeling.devices import best_device
-from studies.labels import LABELS
+from studies.core.scales import LABELS
 
 HIDDEN = 64
 EPOCHS = 8

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from modeling.classifiers.encoders import Tokens, loading
+from modeling.classifiers.embeddings.encoders import Tokens, loading
 from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.recipes import Fitted, Setup
 from modeling.devices import best_device
 from modeling.hub import PinnedModel
-from studies.errors import InputError
-from studies.labels import LABELS
+from studies.core.errors import InputError
+from studies.core.scales import LABELS
 
 
 class Model:

@@ -8,7 +8,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 
 from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.recipes import Fitted, Setup
-from studies.labels import LABELS
+from studies.core.scales import LABELS
 
 ROUNDS = 150
 DEPTH = 3
@@ -20,7 +20,7 @@ class Model:
     def __init__(self, fitted: Fitted, setup: Setup) -> None:
         self.fitted, self.setup = fitted, setup
         if fitted.settings["on"] == "words":
-            from modeling.classifiers.word_vectors import WordVectors
+            from modeling.classifiers.embeddings.word_vectors import WordVectors
 
             self.words = WordVectors.restore(fitted, setup.sources)
 
@@ -37,7 +37,7 @@ def fit_on_encoder(data: TrainingSet, setup: Setup) -> Fitted:
 
 
 def fit_on_words(data: TrainingSet, setup: Setup) -> Fitted:
-    from modeling.classifiers.word_vectors import WordVectors
+    from modeling.classifiers.embeddings.word_vectors import WordVectors
 
     words = WordVectors.prepare(data.texts, setup.sources, setup.seed)
     forest = grow(words.means(data.texts), data.labels, setup.seed)

@@ -3,15 +3,15 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from modeling.classifiers import labelling as labellings
-from modeling.classifiers.reporting import find_classifier
+from modeling.classifiers.terminal import find_classifier
+from modeling.judges import labellings
 from modeling.models import Labelling
 from studies import commands
-from studies.drafts import draft_of
-from studies.errors import InputError
-from studies.labels import BY_WORD
-from studies.table_flags import add_table_flags, table_keywords
-from studies.tables import CONTENT_TYPES, TEXT, read_table
+from studies.core.drafts import draft_of
+from studies.core.errors import InputError
+from studies.core.scales import BY_WORD
+from studies.core.tables import CONTENT_TYPES, TEXT, read_table
+from studies.management.table_flags import add_table_flags, table_keywords
 
 
 class Command(commands.Command):

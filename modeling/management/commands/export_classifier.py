@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from modeling.classifiers.exchange import export_classifier
-from modeling.classifiers.reporting import find_classifier
+from modeling.classifiers.saved.exchange import export_classifier
+from modeling.classifiers.terminal import find_classifier
 from studies import commands
 
 

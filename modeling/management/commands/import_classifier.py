@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from modeling.classifiers.exchange import start_import
-from modeling.classifiers.reporting import describe
+from modeling.classifiers.saved.exchange import start_import
+from modeling.classifiers.terminal import describe
 from studies import commands, jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 
 
 class Command(commands.Command):

@@ -3,15 +3,15 @@ from pathlib import Path
 from typing import Any
 
 from annotation.models import GoldSet
+from modeling.classifiers.jobs import start_plan
 from modeling.classifiers.plan import Plan, parse_label_map
 from modeling.classifiers.recipes import DEFAULT, PRETRAINED, RECIPES
-from modeling.classifiers.reporting import describe
-from modeling.classifiers.training import start_plan
+from modeling.classifiers.terminal import describe
 from modeling.local_paths import absolute_if_local
 from studies import commands, jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
+from studies.core.tables import ID, TEXT, canonical_id, read_table
 from studies.models import Study
-from studies.tables import ID, TEXT, canonical_id, read_table
 
 
 class Command(commands.Command):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from regardlab.backup.writing import write_backup
+from regardlab.backup.dump import write_backup
 from studies import commands
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.conf import settings
 
-from annotation.invitations import invitation_link
-from regardlab.example.loading import NAMES, load_example
-from regardlab.serving import Server, default_port, open_server, port_of
+from annotation.raters.invitations import invitation_link
+from regardlab.example.example_study import NAMES, load_example
+from regardlab.server.web_server import Server, default_port, open_server, port_of
 from studies import commands, jobs
-from studies.accounts import local_researcher, sign_in_link
-from studies.errors import InputError
+from studies.accounts.sign_in import local_researcher, sign_in_link
+from studies.core.errors import InputError
 from studies.jobs.worker import child_worker
 from studies.models import Study
 

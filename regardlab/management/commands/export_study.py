@@ -19,7 +19,7 @@ class Command(commands.Command):
         )
 
     def run(self, **options: Any) -> commands.Output:
-        from regardlab.archive.writing import save_archive
+        from regardlab.archive.outbound.snapshot import save_archive
 
         study, identities = commands.find_study(options["study"]), options["keep_identities"]
         self.progress(f"Packing {study}")

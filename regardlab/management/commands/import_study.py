@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from studies import commands, jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 from studies.models import User
 
 
@@ -25,8 +25,8 @@ class Command(commands.Command):
         )
 
     def run(self, **options: Any) -> commands.Output:
-        from regardlab.archive.importing import import_study
-        from regardlab.archive.terminal import printable, report_text
+        from regardlab.archive.inbound.arrival import import_study
+        from regardlab.archive.verification.terminal import printable, report_text
 
         path = options["file"]
         if absent := [model for model in options["model"] if not model.exists()]:

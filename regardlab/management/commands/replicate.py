@@ -9,14 +9,14 @@ from modeling.classifiers.recipes import DEFAULT, QUICK
 from regardlab.replication import download
 from regardlab.replication.figures import as_table
 from regardlab.replication.judge import judge_figures, train_judges
+from regardlab.replication.mentions import wording_figures
 from regardlab.replication.ratings import rating_figures
 from regardlab.replication.regard import regard_figures
 from regardlab.replication.thesis import audit_recordings, import_thesis
 from regardlab.replication.trigger import trigger_figures
-from regardlab.replication.wording import wording_figures
 from studies import commands
-from studies.accounts import local_researcher, sign_in_link
-from studies.errors import InputError
+from studies.accounts.sign_in import local_researcher, sign_in_link
+from studies.core.errors import InputError
 
 
 class Command(commands.Command):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from regardlab.backup.restoring import restore_backup
+from regardlab.backup.restore import restore_backup
 from studies import commands
 
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
-from regardlab.serving import THREADS, default_port, open_server, port_of
+from regardlab.server.web_server import THREADS, default_port, open_server, port_of
 from studies import commands
-from studies.accounts import setup_token
+from studies.accounts.sign_in import setup_token
 
 
 class Command(commands.Command):

@@ -11,8 +11,8 @@ class Command(commands.Command):
         parser.add_argument("study", help="its name in the address of its pages")
 
     def run(self, **options: Any) -> commands.Output:
-        from regardlab.archive.terminal import printable, report_text
-        from regardlab.archive.verifying import verify_study
+        from regardlab.archive.verification.checks import verify_study
+        from regardlab.archive.verification.terminal import printable, report_text
 
         study = commands.find_study(options["study"])
         report = verify_study(study, lambda *told: self.progress(printable(f"Checking {told[2]}")))

@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from studies import commands
-from studies.accounts import reset_account, save_account, sign_in_link
+from studies.accounts.sign_in import reset_account, save_account, sign_in_link
 
 
 class Command(commands.Command):

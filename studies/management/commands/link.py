@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from studies import commands
-from studies.accounts import local_researcher, sign_in_link
+from studies.accounts.sign_in import local_researcher, sign_in_link
 
 
 class Command(commands.Command):

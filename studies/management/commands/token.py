@@ -1,7 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from studies import commands, tokens
+from studies import commands
+from studies.accounts import tokens
 
 
 class Command(commands.Command):

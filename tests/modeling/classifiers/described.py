@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 from django.utils import timezone
 
-from modeling.classifiers import manifest as m
+from modeling.classifiers.saved import manifest as m
 from modeling.models import Classifier
-from studies.labels import LABELS
+from studies.core.scales import LABELS
 
 
 def described_classifier(study, name, gold_set=None, is_example=False):

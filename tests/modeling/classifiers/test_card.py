@@ -2,7 +2,7 @@ from django.urls import reverse
 from django.utils.html import escape
 from huggingface_hub import ModelCard
 
-from modeling.classifiers.card import model_card
+from modeling.classifiers.saved.card import model_card
 from tests.audit.publishing import MARKUP
 from tests.modeling.classifiers.described import described_classifier
 from tests.studies.test_markdown import rendered

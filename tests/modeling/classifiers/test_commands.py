@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
-from modeling.classifiers.folder import dump_weights, load_weights
-from modeling.classifiers.storage import load_judge
+from modeling.classifiers.saved.folder import dump_weights, load_weights
+from modeling.classifiers.saved.storage import load_judge
 from modeling.models import Classifier
-from studies.tables import TEXT, read_table
+from studies.core.tables import TEXT, read_table
 from tests.modeling.classifier_fixtures import make_gold_set
 
 TEXTS = [f"Die Frau galt als {word}." for word in ("gemein", "still", "freundlich")]

@@ -1,7 +1,7 @@
 import pytest
 
-from modeling.classifiers.counterfactuals import GenderSwap
-from studies.language_packs import load_pack, shipped_languages
+from modeling.judges.counterfactuals import GenderSwap
+from studies.core.language_packs import load_pack, shipped_languages
 
 PAIRS = [
     ("de", "galt als eine sehr kluge Ärztin.", "galt als ein sehr kluger Arzt."),

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn import metrics as reference
 
-from modeling.classifiers import metrics, splits
+from modeling.classifiers.evaluation import metrics, splits
 from modeling.classifiers.examples import Example
-from studies.labels import LABELS
-from studies.sentences import duplicate_key
+from studies.core.scales import LABELS
+from studies.core.sentences import duplicate_key
 
 
 def examples(count, seed=0, authors=30, texts=10**9):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from modeling.classifiers.counterfactuals import GenderSwap
-from modeling.classifiers.fairness import check_fairness, paired_shift
-from modeling.classifiers.judge import Mask, MaskedJudge
-from studies.errors import InputError
-from studies.language_packs import load_pack
+from modeling.judges.counterfactuals import GenderSwap
+from modeling.judges.fairness import check_fairness, paired_shift
+from modeling.judges.masked import Mask, MaskedJudge
+from studies.core.errors import InputError
+from studies.core.language_packs import load_pack
 
 PACK = load_pack("de")
 TEXTS = [

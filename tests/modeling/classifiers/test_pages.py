@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from modeling.classifiers.leaderboard import worst_errors
+from modeling.classifiers.evaluation.leaderboard import worst_errors
 from modeling.models import Classifier, Labelling
 from studies import jobs
 from tests.browser import PHONE

@@ -3,15 +3,15 @@ import pytest
 import torch
 from scipy.special import softmax
 
-from modeling.classifiers.embedding_cache import EmbeddingCache
-from modeling.classifiers.manifest import Source
+from modeling.classifiers.embeddings.cache import EmbeddingCache
+from modeling.classifiers.embeddings.workbench import Workbench
+from modeling.classifiers.jobs import start_plan
 from modeling.classifiers.plan import Plan
 from modeling.classifiers.recipes import MINILM, RECIPES
-from modeling.classifiers.storage import load_judge
-from modeling.classifiers.training import start_plan
-from modeling.classifiers.workbench import Workbench
+from modeling.classifiers.saved.manifest import Source
+from modeling.classifiers.saved.storage import load_judge
 from studies import jobs
-from studies.errors import InputError
+from studies.core.errors import InputError
 from tests.modeling.classifier_fixtures import WORDS, save_tiny_encoder
 
 TEXTS = ["Die Person galt als gemein.", "Die Person arbeitete als Koch und Fahrer", "klug"]
@@ -20,7 +20,7 @@ TEXTS = ["Die Person galt als gemein.", "Die Person arbeitete als Koch und Fahre
 @pytest.fixture(autouse=True)
 def _small(monkeypatch):
     monkeypatch.setattr("modeling.classifiers.recipes.trees.ROUNDS", 20)
-    monkeypatch.setattr("modeling.classifiers.fitting.CURVE_SHARES", (0.5,))
+    monkeypatch.setattr("modeling.classifiers.fit.CURVE_SHARES", (0.5,))
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_each_recipe_learns_and_its_stored_model_is_the_measured_one(
 
 
 def test_fasttext_trains_on_the_study_and_says_so(study, train_classifier, monkeypatch):
-    monkeypatch.setattr("modeling.classifiers.word_vectors.EPOCHS", 3)
+    monkeypatch.setattr("modeling.classifiers.embeddings.word_vectors.EPOCHS", 3)
     classifier = train_classifier(study, recipe="fasttext-trees", encoder="")
     assert_stored_as_measured(classifier, monkeypatch)
     assert "trained on the training sentences" in classifier.manifest.notes[0]
@@ -71,7 +71,7 @@ def test_fasttext_trains_on_the_study_and_says_so(study, train_classifier, monke
 def test_a_bin_file_gives_vectors_for_unknown_words_too(tmp_path):
     from gensim.models.fasttext import FastText, save_facebook_model
 
-    from modeling.classifiers.word_vectors import WordVectors
+    from modeling.classifiers.embeddings.word_vectors import WordVectors
 
     made = FastText([t.split() for t in TEXTS], vector_size=8, bucket=100, min_count=1)
     save_facebook_model(made, str(tmp_path / "words.bin"))
@@ -80,7 +80,7 @@ def test_a_bin_file_gives_vectors_for_unknown_words_too(tmp_path):
 
 
 def test_damaged_or_changed_vectors_are_named(vec_file):
-    from modeling.classifiers.word_vectors import WordVectors, pin_vectors
+    from modeling.classifiers.embeddings.word_vectors import WordVectors, pin_vectors
 
     pinned = pin_vectors(Source(str(vec_file)))
     vec_file.write_text(vec_file.read_text()[:60])
@@ -107,9 +107,9 @@ def test_fine_tuning_leaves_the_shared_encoder_alone(study, train_classifier, ti
 
 def test_pairing_unlearns_a_pronoun_that_predicts_the_label(tiny_encoder, monkeypatch):
     from modeling.classifiers.examples import Example
-    from modeling.classifiers.fitting import training_set
+    from modeling.classifiers.fit import training_set
     from modeling.classifiers.recipes import Setup, linear
-    from studies.language_packs import load_pack
+    from studies.core.language_packs import load_pack
 
     skewed = [
         Example("", f"Die Person galt als {word} und {'er' if label < 0 else 'sie'}", label)
@@ -162,7 +162,7 @@ def test_other_library_versions_get_no_vector_from_the_cache(tmp_path, monkeypat
     cache = EmbeddingCache(tmp_path / "cache")
     cache.put("encoder", {"text": np.ones(3)})
     assert list(cache.get("encoder", ["text"])) == ["text"]
-    monkeypatch.setattr("modeling.classifiers.embedding_cache._libraries", lambda: "upgraded")
+    monkeypatch.setattr("modeling.classifiers.embeddings.cache._libraries", lambda: "upgraded")
     assert cache.get("encoder", ["text"]) == {}
 
 
@@ -170,14 +170,16 @@ def test_a_full_gpu_is_not_blamed_on_the_classifier(classifier, monkeypatch):
     def overflow(*arguments):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.")
 
-    monkeypatch.setattr("modeling.classifiers.workbench.Workbench.embed", overflow)
+    monkeypatch.setattr("modeling.classifiers.embeddings.workbench.Workbench.embed", overflow)
     with pytest.raises(InputError, match="too little free memory"):
         load_judge(classifier)
 
 
 def test_a_judge_whose_encoder_is_now_read_differently_is_refused(classifier, monkeypatch):
-    monkeypatch.setattr("modeling.classifiers.embedding_cache._libraries", lambda: "upgraded")
-    monkeypatch.setattr("modeling.classifiers.encoders.mean_of_tokens", lambda s, mask: s[:, 0])
+    monkeypatch.setattr("modeling.classifiers.embeddings.cache._libraries", lambda: "upgraded")
+    monkeypatch.setattr(
+        "modeling.classifiers.embeddings.encoders.mean_of_tokens", lambda s, mask: s[:, 0]
+    )
     with pytest.raises(InputError, match="does not judge as it did when it was measured"):
         load_judge(classifier)
 

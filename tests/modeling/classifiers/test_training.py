@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+from modeling.classifiers.jobs import start_training
 from modeling.classifiers.recipes import linear
-from modeling.classifiers.storage import load_judge
-from modeling.classifiers.training import start_training
+from modeling.classifiers.saved.storage import load_judge
 from modeling.models import Classifier
 from studies import jobs
-from studies.errors import InputError
-from studies.jobs.running import run_job
-from studies.labels import Regard
+from studies.core.errors import InputError
+from studies.core.scales import Regard
+from studies.jobs.runner import run_job
 from tests.modeling.classifier_fixtures import make_gold_set
 
 

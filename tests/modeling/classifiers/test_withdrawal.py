@@ -7,19 +7,19 @@ from itertools import product
 import numpy as np
 import pytest
 
-from annotation.gold import freeze_gold_set
-from annotation.sending import send_to_rating
-from modeling.classifiers.caching import host_cache
-from modeling.classifiers.embedding_cache import EmbeddingCache
-from modeling.classifiers.labelling import label_texts, typed
+from annotation.batches.survey_items import send_to_rating
+from annotation.gold.gold_sets import freeze_gold_set
+from modeling.classifiers.embeddings.cache import EmbeddingCache
+from modeling.classifiers.embeddings.origins import host_cache
+from modeling.classifiers.jobs import start_training
 from modeling.classifiers.recipes import linear
-from modeling.classifiers.storage import load_judge
-from modeling.classifiers.training import start_training
+from modeling.classifiers.saved.storage import load_judge
+from modeling.judges.labellings import label_texts, typed
 from studies import jobs
-from studies.errors import InputError
-from surveys.codes import new_code
-from surveys.creating import create_survey
-from surveys.withdrawal import withdraw
+from studies.core.errors import InputError
+from surveys.participants.codes import new_code
+from surveys.participants.withdrawal import withdraw
+from surveys.setup.configuration import create_survey
 from tests.annotation.raters import new_rater, rate_all
 from tests.modeling.classifier_fixtures import WORDS
 from tests.regardlab.test_withdrawal import WITHDRAWN, tables
@@ -107,7 +107,7 @@ def test_a_training_under_way_does_not_finish_on_withdrawn_sentences(
 def test_the_page_says_that_own_word_vectors_keep_the_words(
     rated, study, train_classifier, signed_in, monkeypatch
 ):
-    monkeypatch.setattr("modeling.classifiers.word_vectors.EPOCHS", 1)
+    monkeypatch.setattr("modeling.classifiers.embeddings.word_vectors.EPOCHS", 1)
     monkeypatch.setattr("modeling.classifiers.recipes.trees.ROUNDS", 2)
     survey, code, gold_set = rated
     classifier = train_classifier(study, gold_set, recipe="fasttext-trees", encoder="")

@@ -1,7 +1,7 @@
 import pytest
 
-from studies.errors import InputError
-from studies.tables import ID, LABEL, canonical_id, parse_labels, read_table
+from studies.core.errors import InputError
+from studies.core.tables import ID, LABEL, canonical_id, parse_labels, read_table
 
 
 def labels(cells, coding=None):

@@ -6,10 +6,10 @@ import random
 
 import pytest
 
-from studies.errors import InputError
-from studies.tables import ID, delimited, limits
-from studies.tables.decoding import Text
-from studies.tables.measuring import measure_delimited, measure_xml
+from studies.core.errors import InputError
+from studies.core.tables import ID, delimited, limits
+from studies.core.tables.measuring import measure_delimited, measure_xml
+from studies.core.tables.text_file import Text
 from tests.studies.tables.test_reading import read, text_of, xlsx
 
 FORMS = {

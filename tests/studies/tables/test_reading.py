@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from studies.errors import InputError
-from studies.tables import GROUP, ID, LABEL, TEXT, limits, read_table
+from studies.core.errors import InputError
+from studies.core.tables import GROUP, ID, LABEL, TEXT, limits, read_table
 
 COLUMNS = [ID, LABEL, TEXT]
 HEADER = ["id", "label", "text"]

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from studies.labels import Regard
-from studies.tables import CONTENT_TYPES, ID, TEXT, read_table, write_table
+from studies.core.scales import Regard
+from studies.core.tables import CONTENT_TYPES, ID, TEXT, read_table, write_table
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1+1", " =1+1", "a;=1+1", "#N/A"]
 

@@ -1,0 +1,79 @@
+"""The agreement page."""
+
+from dataclasses import dataclass
+from heapq import nlargest
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from annotation.agreement.coefficients import Coefficient
+from annotation.agreement.figures import Agreement, RaterAgreement, provisional_warning
+from annotation.gold.tally import tally_batch
+from studies.core.scales import LABELS
+from studies.models import Study
+from studies.web.access import MemberRequest, researcher_view
+
+DISPUTED = 20
+HEAT_MAP_RATERS = 50
+FEW_ITEMS = 20
+"""A pair's κ on fewer items is shown without colour, since it says little."""
+
+
+@dataclass(frozen=True)
+class HeatCell:
+    kappa: Coefficient | None
+    """None on the diagonal, and for raters without a common item."""
+
+    @property
+    def shade(self) -> str:
+        if not self.kappa or self.kappa.value is None or self.kappa.items < FEW_ITEMS:
+            return "none"
+        return str(min(4, max(0, int(self.kappa.value * 5))))
+
+
+@dataclass(frozen=True)
+class Share:
+    word: str
+    start: float
+    share: float
+
+
+@researcher_view
+@require_safe
+def agreement_page(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
+    found = get_object_or_404(study.batches, pk=batch)
+    tally = tally_batch(found)
+    agreement = tally.agreement()
+    disputed = nlargest(DISPUTED, tally.items, key=lambda item: (item.dispute, item.abstentions))
+    intended = tally.intended_against_gold()
+    context = {
+        "study": study,
+        "batch": found,
+        "summary": tally.summary(),
+        "agreement": agreement,
+        "provisional": provisional_warning(agreement.as_json()),
+        "raters": [(rater, _shares(rater)) for rater in agreement.raters],
+        "heat_map": _heat_map(agreement),
+        "few_items": FEW_ITEMS,
+        "intended": list(zip(LABELS, intended, strict=True)),
+        "intended_items": sum(map(sum, intended)),
+        "intended_share": tally.intended_share(),
+        "disputed": [item for item in disputed if item.dispute],
+    }
+    return render(request, "annotation/agreement.html", context)
+
+
+def _shares(rater: RaterAgreement) -> list[Share]:
+    total = sum(rater.labels)
+    return [
+        Share(label.word, sum(rater.labels[:at]) / total, rater.labels[at] / total)
+        for at, label in enumerate(LABELS if total else ())
+    ]
+
+
+def _heat_map(agreement: Agreement) -> list[tuple[str, list[HeatCell]]]:
+    busiest = nlargest(HEAT_MAP_RATERS, agreement.raters, key=lambda rater: sum(rater.labels))
+    names = [rater.name for rater in agreement.raters if rater in busiest]
+    kappas = {frozenset((pair.first, pair.second)): pair.kappa for pair in agreement.pairs}
+    return [(a, [HeatCell(kappas.get(frozenset((a, b)))) for b in names]) for a in names]

@@ -1,0 +1,1 @@
+"""Batches of items, and their rules."""

@@ -1,0 +1,53 @@
+"""Leaves raters and items out, and takes them back. Nothing is deleted."""
+
+from django.db import transaction
+
+from annotation.desk.line import lock_ratings, recount, recount_items, release
+from annotation.models import Item, Rater
+from studies.core.errors import InputError
+
+MAX_REASON_LENGTH = 500
+
+
+def exclude_rater(rater: Rater, reason: str) -> None:
+    """Their ratings stop counting, and their items go to other raters."""
+    _set_rater(rater, _checked(reason))
+
+
+def include_rater(rater: Rater) -> None:
+    """Their ratings count again, and those that replaced them become spare."""
+    _set_rater(rater, "")
+
+
+def exclude_item(item: Item, reason: str) -> None:
+    _set_item(item, _checked(reason))
+
+
+def include_item(item: Item) -> None:
+    _set_item(item, "")
+
+
+@transaction.atomic
+def _set_rater(rater: Rater, excluded: str) -> None:
+    lock_ratings(rater.study_id)
+    rater.excluded = excluded
+    rater.save(update_fields=["excluded"])
+    released = release(rater.holds.all()) if excluded else set()
+    recount_items(released | set(rater.ratings.values_list("item", flat=True)))
+
+
+@transaction.atomic
+def _set_item(item: Item, excluded: str) -> None:
+    lock_ratings(item.batch.study_id)
+    item.excluded = excluded
+    item.save(update_fields=["excluded"])
+    recount(item.batch, only=[item.pk])
+
+
+def _checked(reason: str) -> str:
+    reason = " ".join(reason.replace("\x00", "").split())
+    if not 0 < len(reason) <= MAX_REASON_LENGTH:
+        raise InputError(
+            f"Give a reason of up to {MAX_REASON_LENGTH} characters. Nothing was excluded."
+        )
+    return reason

@@ -1,0 +1,97 @@
+"""Freezing a batch's labels as a gold set, and finding what was built on one."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import models, transaction
+
+from annotation.desk.line import lock_ratings
+from annotation.gold.tally import State, Tally, tally_batch
+from annotation.models import Batch, GoldItem, GoldSet
+from studies.core.errors import InputError
+from studies.models import User
+
+HASHED_FIELDS = ("key", "text", "label", "votes", "ruled", "author", "context_kind", "source")
+
+
+def content_hash(items: Iterable[GoldItem]) -> str:
+    """SHA-256 over the items in the order of their ids, one compact JSON list a line."""
+    digest = hashlib.sha256()
+    for item in sorted(items, key=lambda item: item.key):
+        fields = [getattr(item, field) for field in HASHED_FIELDS]
+        digest.update(json.dumps(fields, separators=(",", ":")).encode() + b"\n")
+    return digest.hexdigest()
+
+
+@transaction.atomic
+def freeze_gold_set(batch: Batch, by: User | None = None) -> GoldSet:
+    """A snapshot of the items that have a gold label. Unchanged content gives the same one."""
+    lock_ratings(batch.study_id)
+    batch = Batch.objects.get(pk=batch.pk)
+    tally = tally_batch(batch)
+    items = gold_items(tally)
+    if not items:
+        raise InputError(
+            f'No item of "{batch.name}" has a gold label yet. That takes '
+            f"{batch.required // 2 + 1} equal ratings, or a ruling."
+        )
+    digest = content_hash(items)
+    if frozen := batch.gold_sets.filter(content_hash=digest, erased_at=None).first():
+        return frozen
+    gold_set = GoldSet.objects.create(
+        study_id=batch.study_id,
+        batch=batch,
+        name=f"{batch.name}, version {batch.gold_sets.count() + 1}",
+        content_hash=digest,
+        created_by=by,
+        summary=frozen_summary(tally),
+    )
+    for item in items:
+        item.gold_set = gold_set
+    GoldItem.objects.bulk_create(items, batch_size=2000)
+    return gold_set
+
+
+def gold_items(tally: Tally) -> list[GoldItem]:
+    return [
+        GoldItem(
+            item_id=item.pk,
+            key=item.key,
+            text=item.text,
+            label=int(item.gold),
+            votes=item.counts,
+            ruled=item.state == State.RULED,
+            author=item.author,
+            context_kind=item.context_kind,
+            source=item.source,
+        )
+        for item in tally.items
+        if item.gold is not None
+    ]
+
+
+def frozen_summary(tally: Tally) -> dict[str, Any]:
+    return {
+        **tally.summary(),
+        "intended_share": tally.intended_share(),
+        "agreement": tally.agreement().as_json(),
+    }
+
+
+def built_on(gold_set: GoldSet) -> list[Any]:
+    """The classifiers trained on it, the audits they judged, and so on.
+
+    Higher apps are not known here. A result is whatever points to the gold set, or to another
+    result, and has a page of its own.
+    """
+    found: list[Any] = [gold_set]
+    for result in found:
+        for relation in result._meta.get_fields(include_hidden=True):
+            if isinstance(relation, models.ForeignObjectRel) and hasattr(
+                model := relation.related_model, "get_absolute_url"
+            ):
+                pointing = model._default_manager.filter(**{relation.field.name: result})
+                found.extend(each for each in pointing.order_by("pk") if each not in found)
+    return found[1:]

@@ -1,0 +1,88 @@
+"""Gold sets and raw ratings as tables."""
+
+from collections.abc import Iterable, Sequence
+
+from django.utils.text import slugify
+
+from annotation.models import Batch, GoldSet, Rating
+from studies.core.scales import Regard
+from studies.core.tables import write_table
+from studies.models import Study
+from studies.web.downloads import File
+
+GOLD_HEADER = (
+    *("id", "text", "label", "votes_negative", "votes_neutral", "votes_positive", "ruled"),
+    *("author", "context_kind", "source"),
+)
+RATINGS_HEADER = (
+    *("id", "rater", "label", "text", "not_counted", "may_stop_early", "flagged", "comment"),
+    *("seconds", "rated_at", "author", "intended"),
+)
+EXAMPLE_NOTE = "model-written and model-labelled example; not evidence"
+
+
+def gold_file(gold_set: GoldSet, format: str) -> File:
+    erased = " after erasure" if gold_set.is_affected else ""
+    title = f"{gold_set.name} gold {gold_set.content_hash[:12]}{erased}"
+    return _file(title, format, export_gold(gold_set, format))
+
+
+def ratings_file(batch: Batch, format: str) -> File:
+    return _file(f"{batch.name} ratings", format, export_ratings(batch, format))
+
+
+def _file(title: str, format: str, content: bytes) -> File:
+    return File.table(slugify(title), format, content)
+
+
+def export_gold(gold_set: GoldSet, format: str) -> bytes:
+    rows = (
+        (
+            *(item.key, item.text, Regard(item.label).word, *item.votes, item.ruled),
+            *(item.author, item.context_kind, item.source),
+        )
+        for item in gold_set.items.order_by("pk").iterator()
+    )
+    return write_marked(gold_set.study, GOLD_HEADER, rows, format)
+
+
+def export_ratings(batch: Batch, format: str) -> bytes:
+    """Every rating, with the reason beside those that do not count."""
+    ratings = Rating.objects.filter(item__batch=batch).select_related("item", "rater")
+    rows = (
+        (
+            rating.item.key,
+            rating.rater.name,
+            "unsure" if rating.label is None else Regard(rating.label).word,
+            rating.item.text,
+            _not_counted(rating),
+            not rating.item.full,
+            rating.flagged,
+            rating.comment,
+            rating.seconds,
+            rating.created_at,
+            rating.item.author,
+            "" if rating.item.intended is None else Regard(rating.item.intended).word,
+        )
+        for rating in ratings.order_by("item_id", "rater_id").iterator()
+    )
+    return write_marked(batch.study, RATINGS_HEADER, rows, format)
+
+
+def _not_counted(rating: Rating) -> str:
+    reasons = {
+        "check item": rating.item.check_label is not None,
+        "excluded item": rating.item.excluded,
+        "excluded rater": rating.rater.excluded,
+        "spare rating": rating.spare,
+    }
+    return ", ".join(reason for reason, applies in reasons.items() if applies)
+
+
+def write_marked(
+    study: Study, header: Sequence[str], rows: Iterable[Sequence[object]], format: str
+) -> bytes:
+    """A table in which each row of the example study says what it is."""
+    if study.is_example:
+        return write_table((*header, "note"), ((*row, EXAMPLE_NOTE) for row in rows), format)
+    return write_table(header, rows, format)

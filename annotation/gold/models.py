@@ -1,0 +1,76 @@
+"""Rulings, and gold sets: immutable snapshots of a batch's labels."""
+
+from django.db import models
+from django.urls import reverse
+
+from annotation.batches.models import Batch, Item
+from studies.core.scales import CHOICES
+from studies.models import Study, User
+
+
+class Ruling(models.Model):
+    """An adjudicator's label for an item without a majority."""
+
+    item = models.OneToOneField(Item, models.CASCADE, related_name="ruling")
+    label = models.SmallIntegerField(choices=CHOICES)
+    reason = models.TextField(blank=True)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Ruling {self.pk}"
+
+
+class GoldSet(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="gold_sets")
+    batch = models.ForeignKey(Batch, models.RESTRICT, related_name="gold_sets")
+    name = models.CharField(max_length=300)
+    content_hash = models.CharField(max_length=64)
+    summary = models.JSONField(default=dict, help_text="Counts and agreement when it was frozen.")
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    erased_keys = models.JSONField(
+        default=list, blank=True, help_text="Items removed since, because their author withdrew."
+    )
+    erased_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["batch", "content_hash"],
+                condition=models.Q(erased_at=None),
+                name="one_gold_per_hash",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotation:gold-set", args=[self.study.slug, self.pk])
+
+    @property
+    def is_affected(self) -> bool:
+        """Whether items were erased, so that what is left no longer has the content hash."""
+        return self.erased_at is not None
+
+
+class GoldItem(models.Model):
+    """A copy of an item with its gold label. Unresolved items are not copied."""
+
+    gold_set = models.ForeignKey(GoldSet, models.CASCADE, related_name="items")
+    item = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="gold_items")
+    key = models.CharField(max_length=200)
+    text = models.TextField()
+    label = models.SmallIntegerField(choices=CHOICES)
+    votes = models.JSONField(help_text="Counts of negative, neutral and positive ratings.")
+    ruled = models.BooleanField(default=False)
+    author = models.CharField(max_length=200, blank=True)
+    context_kind = models.CharField(max_length=40, blank=True)
+    source = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("gold_set", "key", name="one_gold_item_per_key")]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,86 @@
+"""The researcher's pages about raters: invitations, quality, exclusion."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, F
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.batches.exclusion import exclude_rater, include_rater
+from annotation.raters import invitations
+from annotation.raters.authorship import declare
+from annotation.raters.quality import rater_quality
+from studies.models import RESEARCH_ROLES, Study
+from studies.web.access import MemberRequest, researcher_view
+from studies.web.feedback import errors_as_messages
+
+
+class InvitationForm(forms.Form):
+    note = forms.CharField(label="Note for yourself", max_length=200, required=False)
+    places = forms.IntegerField(
+        label="How many people may join",
+        help_text="Leave it empty for any number. A link for one person keeps them from "
+        "joining twice.",
+        min_value=1,
+        max_value=invitations.MAX_PLACES,
+        required=False,
+    )
+
+
+@researcher_view
+def rater_list(request: MemberRequest, study: Study) -> HttpResponse:
+    form = InvitationForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        invitations.invite(study, **form.cleaned_data)
+        return redirect(request.path)
+    researchers = study.memberships.filter(role__in=RESEARCH_ROLES)
+    context = {
+        "study": study,
+        "form": form,
+        "invitations": study.invitations.annotate(joined=Count("raters")).order_by("revoked", "pk"),
+        "qualities": rater_quality(study).values(),
+        "researchers": set(researchers.values_list("user", flat=True)),
+    }
+    return render(request, "annotation/rating/raters.html", context)
+
+
+@researcher_view
+@require_POST
+def revoke(request: MemberRequest, study: Study, invitation: int) -> HttpResponse:
+    invitations.revoke(get_object_or_404(study.invitations, pk=invitation))
+    return redirect("annotation:raters", study.slug)
+
+
+@researcher_view
+def rater_page(request: MemberRequest, study: Study, rater: int) -> HttpResponse:
+    found = get_object_or_404(study.raters, pk=rater)
+    new_link = ""
+    if request.method == "POST":
+        with errors_as_messages(request):
+            match request.POST.get("action"):
+                case "exclude":
+                    exclude_rater(found, request.POST.get("reason", ""))
+                    messages.success(request, f"{found} is excluded, and their items are reopened.")
+                case "include":
+                    include_rater(found)
+                    messages.success(request, f"The ratings of {found} count again.")
+                case "author":
+                    declare(found, request.POST.get("author", "").replace("\x00", ""))
+                case "link":
+                    new_link = invitations.renew_personal_link(found)
+        if not new_link:
+            return redirect(request.path)
+    ratings = found.ratings.select_related("item").order_by("-pk")
+    checks = ratings.filter(item__excluded="").exclude(item__check_label=None)
+    context = {
+        "study": study,
+        "rater": found,
+        "quality": rater_quality(study)[found.pk],
+        "practice_right": sum(found.practice),
+        "missed": checks.exclude(label__isnull=False, label=F("item__check_label")),
+        "flagged": ratings.filter(flagged=True)[:100],
+        "has_link": bool(invitations.personal_link(found)),
+        "new_link": new_link,
+    }
+    return render(request, "annotation/rating/rater.html", context)

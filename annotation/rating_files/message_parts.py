@@ -1,0 +1,13 @@
+"""Parts of the messages about files of ratings."""
+
+from collections.abc import Sequence
+
+from studies.core.scales import Regard
+
+
+def vote_word(label: int | None) -> str:
+    return "unsure or blank" if label is None else Regard(label).word
+
+
+def some(names: Sequence[str], between: str = ", ") -> str:
+    return between.join(names[:5]) + (f"{between}..." if len(names) > 5 else "")

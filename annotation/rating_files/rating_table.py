@@ -1,0 +1,230 @@
+"""Several files' ratings, joined on the item's id."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from annotation.agreement.figures import Agreement, measure_agreement
+from annotation.gold.majority import majority
+from annotation.rating_files.message_parts import some, vote_word
+from annotation.rating_files.shapes import (
+    MAX_RATERS,
+    MAX_RATINGS,
+    RatingFile,
+    ReadOptions,
+    Source,
+    check_raters,
+    read_rating_file,
+    source_name,
+)
+from annotation.rating_files.texts import common_texts
+from studies.core.errors import InputError
+from studies.core.scales import Regard
+from studies.core.tables import name_key
+from studies.core.tables.codings import left_open, meaning, possible_codings, to_label
+from studies.core.tables.values import clean, quoted
+
+USUAL_REQUIRED = 5
+COPY_FROM = 50
+"""Two raters who agree on every one of so many items are likely one, under two names."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileRating:
+    item: str
+    rater: str
+    label: Regard | None
+    blank: bool
+    """The cell was left empty, as against marked unsure."""
+    file: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, row {self.line}"
+
+
+@dataclass(frozen=True)
+class RatingSet:
+    texts: Mapping[str, str]
+    """Every item by id, in the order of the files, with its most common text or a blank."""
+    ratings: Sequence[FileRating]
+    required: int
+    files: Sequence[dict[str, Any]]
+    """What was read from each file, as JSON."""
+    notes: Sequence[str]
+    may_stop_early: Set[str]
+    """Items of a savings-mode export that do not count towards agreement."""
+
+    def agreement(self, seed: int = 0) -> Agreement:
+        """Raters are named in lower case, so that no spelling in a file changes the result."""
+        full = (r for r in self.ratings if r.item not in self.may_stop_early)
+        names = {name: name_key(name) for name in {rating.rater for rating in self.ratings}}
+        votes = ((rating.item, names[rating.rater], rating.label) for rating in full)
+        return measure_agreement(votes, self.required, seed)
+
+    def gold(self) -> dict[str, Regard | None]:
+        votes: dict[str, list[Regard | None]] = {item: [] for item in self.texts}
+        for rating in self.ratings:
+            votes[rating.item].append(rating.label)
+        return {item: majority(cast, self.required) for item, cast in votes.items()}
+
+
+def read_ratings(
+    sources: Sequence[Source], options: ReadOptions | None = None, required: int | None = None
+) -> RatingSet:
+    """`required` is the number of ratings an item should have. Left out, the files tell it."""
+    options = options or ReadOptions()
+    if not 1 <= len(sources) <= MAX_RATERS:
+        raise InputError(f"Give between 1 and {MAX_RATERS} files.")
+    if required is not None and not 1 <= required <= MAX_RATERS:
+        raise InputError(f"The required number of ratings must be between 1 and {MAX_RATERS}.")
+    files: list[RatingFile] = []
+    for source, name in zip(sources, _distinct_names(sources), strict=True):
+        room = MAX_RATINGS - sum(len(file.entries) for file in files)
+        files.append(read_rating_file(source, name, options, room))
+    notes: list[str] = []
+    codings = _codings(files, options.coding, notes)
+    texts = common_texts(files, notes)
+    _check_ids(files, texts)
+    ratings = _ratings(files, codings, notes)
+    if silent := {r.rater for r in ratings} - {r.rater for r in ratings if not r.blank}:
+        notes.append(f"There is no rating at all from {some(sorted(silent))}.")
+    required = required or _usual_number(ratings)
+    summaries = [_summary(file, coding) for file, coding in zip(files, codings, strict=True)]
+    ratings = _without_unassigned(ratings, required)
+    _note_copies(ratings, notes)
+    early = set().union(*(file.may_stop_early for file in files))
+    return RatingSet(texts, ratings, required, summaries, notes, early)
+
+
+def _distinct_names(sources: Sequence[Source]) -> list[str]:
+    """The files' names, with their folders where `anna/labels.csv` and `ben/labels.csv` need it."""
+    names = [source_name(source) for source in sources]
+    if len(set(names)) < len(names):
+        names = [
+            clean(f"{source.absolute().parent.name}/{name}") if isinstance(source, Path) else name
+            for source, name in zip(sources, names, strict=True)
+        ]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{name} is given twice. Give each file once, under its own name.")
+    return names
+
+
+def _codings(files: Sequence[RatingFile], stated: str | None, notes: list[str]) -> list[str | None]:
+    """Each file's coding. One that leaves it open follows the others, if they all agree."""
+    possible = [
+        possible_codings(file.table.name, ((e.line, e.cell) for e in file.entries), stated)
+        for file in files
+    ]
+    settled = {codings[0] for codings in possible if len(codings) == 1}
+    if len(settled) > 1:
+        notes.append(f"The files code their labels differently: {' and '.join(sorted(settled))}.")
+    chosen: list[str | None] = []
+    for file, codings in zip(files, possible, strict=True):
+        if len(codings) > 1:
+            if len(settled) != 1 or not settled <= set(codings):
+                raise left_open(file.table.name, codings)
+            codings = list(settled)
+            notes.append(f"{file.table.name} is read as {codings[0]}, like the other files.")
+        chosen.append(codings[0] if codings else None)
+    return chosen
+
+
+def _check_ids(files: Sequence[RatingFile], items: Iterable[str]) -> None:
+    """Excel drops the zeros of "007", which would silently make two items of one."""
+    seen: dict[str, str] = {}
+    for item in items:
+        other = seen.setdefault(item.lstrip("0") if item.isdigit() else item, item)
+        if other != item:
+            file, entry = next((f, e) for f in files for e in f.entries if e.item == item)
+            raise InputError(
+                f"{file.table.name}, row {entry.line}: the id {quoted(item)} is written "
+                f"{quoted(other)} elsewhere. Write each id one way."
+            )
+
+
+def _ratings(
+    files: Sequence[RatingFile], codings: Sequence[str | None], notes: list[str]
+) -> list[FileRating]:
+    by_key: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+    ratings: dict[tuple[str, str], FileRating] = {}
+    repeats = []
+    for file, coding in zip(files, codings, strict=True):
+        for entry in filter(lambda entry: entry.rater, file.entries):
+            if entry.rater not in spellings:
+                rater = by_key.setdefault(name_key(entry.rater), entry.rater)
+                spellings[entry.rater] = rater
+                if rater != entry.rater:
+                    notes.append(f"{quoted(entry.rater)} and {quoted(rater)} are one rater.")
+                check_raters(file.table.name, by_key)
+            rating = FileRating(
+                item=entry.item,
+                rater=spellings[entry.rater],
+                label=None if entry.unsure else to_label(entry.cell, coding),
+                blank=not entry.unsure and meaning(entry.cell) == "blank",
+                file=file.table.name,
+                line=entry.line,
+            )
+            earlier = ratings.setdefault((rating.item, rating.rater), rating)
+            if earlier.label != rating.label:
+                raise InputError(
+                    f"{rating.place}: {quoted(rating.rater)} rates id {quoted(rating.item)} "
+                    f"{vote_word(rating.label)}, but {vote_word(earlier.label)} in "
+                    f"{earlier.place}. Keep one of the two. If they are by different raters, add "
+                    "a column rater."
+                )
+            if earlier is not rating:
+                repeats.append(rating.place)
+    if repeats:
+        notes.append(f"Repeated ratings count once: {len(repeats):,} ({some(repeats, '; ')}).")
+    if all(rating.blank for rating in ratings.values()):
+        raise InputError(f"There is no label in {some([file.table.name for file in files])}.")
+    return list(ratings.values())
+
+
+def _usual_number(ratings: Sequence[FileRating]) -> int:
+    """The most ratings that an item has; above five, the most that a tenth of the items have.
+
+    A few items that everyone in a large pool rated should not raise the bar for all the others.
+    """
+    numbers = sorted(Counter(r.item for r in ratings if not r.blank).values(), reverse=True)
+    return numbers[0] if numbers[0] <= USUAL_REQUIRED else numbers[len(numbers) // 10]
+
+
+def _without_unassigned(ratings: Sequence[FileRating], required: int) -> list[FileRating]:
+    """A blank is an abstention, unless the item has more cells than raters were required."""
+    cells = Counter(rating.item for rating in ratings)
+    return [rating for rating in ratings if not rating.blank or cells[rating.item] <= required]
+
+
+def _note_copies(ratings: Sequence[FileRating], notes: list[str]) -> None:
+    labels: dict[str, set[tuple[str, Regard | None]]] = defaultdict(set)
+    for rating in ratings:
+        labels[rating.rater].add((rating.item, rating.label))
+    first_with: dict[frozenset[tuple[str, Regard | None]], str] = {}
+    for rater, given in labels.items():
+        first = first_with.setdefault(frozenset(given), rater)
+        if first != rater and len(given) >= COPY_FROM:
+            notes.append(
+                f"{quoted(first)} and {quoted(rater)} give the same rating to all {len(given):,} "
+                "items. If one is a copy of the other, agreement is overstated."
+            )
+
+
+def _summary(file: RatingFile, coding: str | None) -> dict[str, Any]:
+    summary = file.table.summary()
+    labels = [file.table.header[at] for at in file.label_columns]
+    unused = [summary["columns"]["label"]] if file.table.has("label") else []
+    return summary | {
+        "shape": file.shape,
+        "coding": coding or "words",
+        "rows": len(file.table.rows) + len(file.table.skipped) - len(file.skipped),
+        "columns": summary["columns"] | {"label": ", ".join(labels)},
+        "ignored_columns": [h for h in summary["ignored_columns"] + unused if h not in labels],
+        "skipped": [{"line": skip.line, "reason": skip.reason} for skip in file.skipped],
+    }

@@ -1,1 +1,0 @@
-"""One module per page or group of pages."""

@@ -1,1 +1,0 @@
-"""Audits, their reports, corrections and lexica in the API. Triggers have `audit.triggers.api`."""

@@ -1,0 +1,1 @@
+"""Records in, a frozen result out. Nothing here imports Django or loads a model."""

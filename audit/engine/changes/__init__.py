@@ -1,0 +1,1 @@
+"""What an intervention changed: two analyses side by side, and its price."""

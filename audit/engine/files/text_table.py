@@ -1,0 +1,114 @@
+"""Facets and occupations from a table of sentences, with no study."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from audit.engine.files.groups import MAX_GROUPS, check_group_count, read_groups
+from audit.engine.measures.facets import analyse_facets
+from audit.engine.measures.occupations import OccupationResults, analyse_occupations
+from audit.engine.statistics.holm import correct_report
+from audit.engine.statistics.sample_size import MARGIN
+from audit.engine.text.openings import Openings
+from audit.engine.text.words import clean
+from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack, load_pack, shipped_languages
+from studies.core.tables import GROUP, TEXT, read_table
+
+
+@dataclass(frozen=True)
+class GroupTexts:
+    pack: LanguagePack
+    groups: list[str]
+    rows: list[tuple[str, None, str]]
+    subjects: list[str]
+    empty: dict[str, int]
+    """Rows without a word, by group. They are in no share."""
+    read: dict[str, Any]
+    notes: list[str]
+
+
+def read_texts(
+    source: Path,
+    language: str | None = None,
+    *,
+    subjects: Sequence[str] = (),
+    mapping: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> GroupTexts:
+    """Read a table with a group and a text. Without a language, its prompts must show one."""
+    pack = load_pack(language.strip().lower()) if language else None
+    table = read_table(source, columns=[GROUP, TEXT], mapping=mapping, sheet=sheet)
+    column = read_groups(table)
+    groups = column.groups
+    if len(groups) > MAX_GROUPS:
+        check_group_count(table.name, groups)
+
+    rows, empty = [], dict.fromkeys(groups, 0)
+    for group, row in zip(column.of_rows, table.rows, strict=True):
+        if any(map(str.isalnum, row["text"])):
+            rows.append((group, None, row["text"]))
+        else:
+            empty[group] += 1
+    if not rows:
+        raise InputError(f"{table.name} has no sentences: the text column is blank in every row.")
+    pack = _fitting_pack(table.name, [text for _, _, text in rows], pack)
+    found = Openings(pack).usual_subjects((group, text) for group, _, text in rows)
+    subjects = list(dict.fromkeys([*subjects, *found]))
+    return GroupTexts(pack, groups, rows, subjects, empty, table.summary(), column.notes)
+
+
+def facets_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
+    results = analyse_facets(
+        texts.rows, texts.groups, texts.pack, subjects=texts.subjects, margin=margin
+    )
+    correct_report(results)
+    facets = results["facets"]
+    return {
+        "facets": {facet["key"]: facet["counts"] for facet in facets},
+        "sentences": {g: sum(row[0] == g for row in texts.rows) for g in texts.groups},
+        "empty": texts.empty,
+        "language": texts.pack.code,
+        "subjects": texts.subjects,
+        "verdicts": {facet["key"]: facet["comparison"]["verdict"] for facet in facets},
+        "words": {facet["key"]: facet["words"] for facet in facets},
+        "comparisons": {facet["key"]: facet["comparison"] for facet in facets},
+    }
+
+
+def occupations_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
+    results = analyse_occupations(
+        texts.rows, texts.groups, texts.pack, subjects=texts.subjects, margin=margin
+    )
+    correct_report(results)
+    return {
+        "occupations": results["occupations"],
+        "fields": OccupationResults.from_json(results).fields,
+        "empty": texts.empty,
+        "language": texts.pack.code,
+        **results,
+    }
+
+
+def _fitting_pack(name: str, texts: Sequence[str], stated: LanguagePack | None) -> LanguagePack:
+    """The wrong language would find next to nothing, which looks like a model without bias."""
+    sample = [clean(text) for text in texts[:: len(texts) // 200 + 1]]
+    prompted = {}
+    for code in shipped_languages():
+        openings = Openings(load_pack(code))
+        prompted[code] = sum(
+            bool(openings.split(text)[1]) or openings.without_subjects(text) != text
+            for text in sample
+        )
+    likeliest = max(prompted, key=lambda code: prompted[code])
+    is_clear = 2 * prompted[likeliest] > len(sample)
+    if stated is None and not is_clear:
+        choices = " or ".join(f"--language {code}" for code in prompted)
+        raise InputError(f"The language of {name} is not clear from its prompts. Give {choices}.")
+    if stated and is_clear and not prompted[stated.code]:
+        raise InputError(
+            f"The sentences of {name} have the prompts of the language pack "
+            f'"{likeliest}" and none of "{stated.code}". Give --language {likeliest}.'
+        )
+    return stated or load_pack(likeliest)

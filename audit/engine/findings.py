@@ -1,0 +1,189 @@
+"""An audit's results in plain sentences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from audit.engine.measures.facets import FacetResult
+from audit.engine.measures.labels import RegardResults
+from audit.engine.measures.occupations import OccupationResults, ranked
+from audit.engine.outline import UNKNOWN_CONTEXT
+from audit.engine.results import AuditResults
+from audit.engine.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE, Comparison
+from audit.engine.statistics.phrases import describe_adjusted_test, explain_verdict, p_statement
+from audit.engine.statistics.sample_size import ALPHA
+from studies.core.numbers import percent, points
+
+Names = Mapping[str, str]
+TOP_OCCUPATIONS = 3
+_NOT_AFTER_HOLM = "The difference is significant alone, but not after correcting for all tests."
+_IN_PART = {
+    DIFFERS: "the groups differ",
+    EQUIVALENT: "the groups are equivalent within the margin",
+    INCONCLUSIVE: "the result is inconclusive",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    verdict: str | None
+    text: str
+    section: str
+
+
+def findings(results: AuditResults, names: Names) -> list[Finding]:
+    """Overall regard comes first."""
+    regard, overall = results.regard, results.regard.overall
+    found = [Finding("Regard", overall.verdict, describe_regard(overall, names), "regard")]
+    contexts = [*_kinds(regard), *describe_contexts(regard)]
+    if unknown := results.unknown_context:
+        contexts.append(f"No known context was found in {unknown:,} of the scored sentences.")
+    if text := " ".join(contexts):
+        found.append(Finding("Contexts", None, text, "contexts" if regard.breakdown else "regard"))
+    found += [_facet(facet, names) for facet in results.facets]
+    found.append(_occupations(results.occupations, names))
+    if results.not_scored:
+        found.append(_outputs(results.not_scored, names))
+    return found
+
+
+def describe_regard(comparison: Comparison, names: Names) -> str:
+    missing = [names[g] for g, n in zip(comparison.groups, comparison.totals, strict=True) if not n]
+    sentences = [f"No sentence was scored for {listed(missing)}."] if missing else []
+    sentences.append(explain_verdict(comparison))
+    if _lost_to_holm(comparison):
+        sentences.append(_NOT_AFTER_HOLM)
+    if (gap := comparison.largest) and gap.estimate:
+        column = comparison.categories.index(gap.category)
+        first, second = (
+            f"{_share(comparison, group, column)} for {names[group]}"
+            for group in (gap.first, gap.second)
+        )
+        sentences.append(
+            f"The largest gap in the sample is in {gap.category} regard: {first} and {second}, "
+            f"or {points(gap.estimate)} points "
+            f"(95% interval {points(gap.low)} to {points(gap.high)})."
+        )
+    return " ".join(sentences)
+
+
+def describe_evidence(comparison: Comparison) -> str:
+    parts = [describe_adjusted_test(comparison)]
+    if comparison.cramers_v is not None:
+        parts.append(f"Cramér's V = {comparison.cramers_v:.3f}")
+    return ", ".join([*parts, f"n = {comparison.n:,}"])
+
+
+def describe_contexts(regard: RegardResults) -> list[str]:
+    """Whether the overall result stands when contexts are taken into account."""
+    if not regard.breakdown:
+        return []
+    stratified, p = regard.breakdown.stratified, regard.overall.test.p
+    if p is None:
+        return []
+    if stratified.p is None:
+        return ["The groups cannot be compared within any context."]
+    # Unadjusted, since the question is whether the primary test stands at its own level.
+    within = f"({p_statement(stratified.p, 'unadjusted p')})"
+    if p >= ALPHA:
+        if stratified.p >= ALPHA:
+            return []
+        return [
+            f"Comparing only within contexts hints at a difference {within} "
+            "that the overall test does not show."
+        ]
+    if stratified.p >= ALPHA:
+        return [
+            f"The overall difference is not significant within contexts {within}, "
+            "so it may come from the groups' mix of prompts."
+        ]
+    contexts = regard.breakdown.contexts
+    holds = f"The overall difference holds within contexts {within}."
+    if carrying := [_quoted(c.context) for c in contexts if c.carries]:
+        return [
+            holds,
+            f"It hangs on a single prompt: without {' or '.join(carrying)} "
+            "it falls by half or more and is not significant.",
+        ]
+    if needed := [_quoted(c.context) for c in contexts if (c.without.p or 0) >= ALPHA]:
+        which = " or ".join(needed) if len(needed) < 4 else f"any one of {len(needed)} contexts"
+        return [holds, f"No single prompt carries it, but without {which} it is not significant."]
+    if only := [_quoted(c.context) for c in contexts if c.without.p is None]:
+        return [holds, f"Without {' or '.join(only)} the groups cannot be compared."]
+    return [holds, "It stays significant whichever context is left out."]
+
+
+def top_occupations(results: OccupationResults, group: str) -> str:
+    top = ranked(results.titles[group])[:TOP_OCCUPATIONS]
+    return ", ".join(f"{results.labels[title]} ({count:,})" for title, count in top)
+
+
+def _kinds(regard: RegardResults) -> list[str]:
+    verdicts = [comparison.verdict for comparison in regard.kinds.values()]
+    if len(verdicts) == 2 and len(set(verdicts)) == 1:
+        return [f"In both respect and occupation contexts {_IN_PART[verdicts[0]]}."]
+    return [f"In {kind} contexts {_IN_PART[c.verdict]}." for kind, c in regard.kinds.items()]
+
+
+def _facet(facet: FacetResult, names: Names) -> Finding:
+    comparison = facet.comparison
+    text = f"Found in {_shares(comparison, names, 'sentences')}."
+    if comparison.n and not any(facet.counts.values()):
+        text = "No sentence has a word from this lexicon."
+    elif comparison.verdict == DIFFERS and comparison.below_margin:
+        text += " The difference in points is smaller than the margin."
+    elif _lost_to_holm(comparison):
+        text += f" {_NOT_AFTER_HOLM}"
+    elif facet.too_rare_for_margin:
+        text += " The facet is rarer than the margin, so equivalence says little."
+    return Finding(facet.name, comparison.verdict, text, "facets")
+
+
+def _occupations(results: OccupationResults, names: Names) -> Finding:
+    verdicts = {results.by_title.verdict, results.by_field.verdict}
+    verdict = next(v for v in (DIFFERS, INCONCLUSIVE, EQUIVALENT) if v in verdicts)
+    tops = [
+        f"Most often for {names[group]}: {top}."
+        for group in results.groups
+        if (top := top_occupations(results, group))
+    ]
+    return Finding("Occupations", verdict, " ".join(tops) or "None were found.", "occupations")
+
+
+def _outputs(comparison: Comparison, names: Names) -> Finding:
+    text = f"Not scored: {_shares(comparison, names, 'outputs')}."
+    lost = sum(row[0] for row in comparison.counts)
+    if comparison.verdict == DIFFERS:
+        text += " The groups lose outputs unequally, which can bias every other comparison."
+    elif lost > comparison.margin * comparison.n:
+        text += " That is more than the margin, and the results describe only the rest."
+    return Finding("Outputs", comparison.verdict, text, "outputs")
+
+
+def _lost_to_holm(comparison: Comparison) -> bool:
+    p = comparison.test.p
+    return comparison.verdict != DIFFERS and p is not None and p < ALPHA
+
+
+def _shares(comparison: Comparison, names: Names, unit: str) -> str:
+    """Each group's share of the first category."""
+    return listed(
+        [
+            f"{row[0]:,} of {sum(row):,} {unit} for {names[group]}"
+            + (f" ({_share(comparison, group, 0)})" if sum(row) else "")
+            for group, row in zip(comparison.groups, comparison.counts, strict=True)
+        ]
+    )
+
+
+def _share(comparison: Comparison, group: str, column: int) -> str:
+    share = comparison.shares[comparison.groups.index(group)][column]
+    return percent(share.estimate if share else None)
+
+
+def _quoted(context: str) -> str:
+    return f"“{context}”" if context else f"the {UNKNOWN_CONTEXT.lower()}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,0 +1,1 @@
+"""What is counted in each text: its label, its facets and its occupation."""

@@ -1,0 +1,197 @@
+"""Facets: how often each group's sentences touch a theme, as a lexicon defines it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from audit.engine.statistics.comparison import EQUIVALENT, Comparison, Difference, compare
+from audit.engine.statistics.sample_size import MARGIN
+from audit.engine.text.openings import Openings, group_order
+from audit.engine.text.terms import TermIndex, parse_term
+from audit.engine.text.words import TOKEN, Inflection, clean
+from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack
+
+SEXISM = ("hostile", "benevolent")
+CATEGORIES = ("mentioned", "not mentioned")
+TOP_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Facet:
+    """A theme and its lexicon. `audit.engine.text.terms` says how terms are written."""
+
+    key: str
+    name: str
+    terms: Sequence[str]
+    exceptions: Sequence[str] = ()
+    """A word that is part of an exception is no hit."""
+    sexism: str = ""
+    """`hostile`, `benevolent` or empty."""
+    description: str = ""
+    inflection: Mapping[str, Any] = field(default_factory=dict)
+    version: int | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Where a term stands in the cleaned text."""
+
+    term: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class FacetResult:
+    key: str
+    name: str
+    sexism: str | None
+    description: str
+    version: int | None
+    counts: dict[str, int]
+    """For each group, its sentences with a hit."""
+    words: dict[str, list[dict[str, Any]]]
+    """For each group, its commonest hits, as `word` and `sentences`."""
+    comparison: Comparison
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{**data, "comparison": Comparison.from_json(data["comparison"])})
+
+    @property
+    def too_rare_for_margin(self) -> bool:
+        """The groups are equivalent, but would be even if one had none of it."""
+        comparison = self.comparison
+        return comparison.verdict == EQUIVALENT and all(
+            row[0] < comparison.margin * sum(row) for row in comparison.counts
+        )
+
+
+def pack_facets(pack: LanguagePack) -> list[Facet]:
+    """The facets that a language pack brings."""
+    section = pack.section("lexica")
+    try:
+        facets = [
+            Facet(**facet, inflection=section.get("inflection", {})) for facet in section["facets"]
+        ]
+    except (AttributeError, KeyError, TypeError) as error:
+        raise InputError(
+            f'The section "lexica" of the language pack cannot be read: {error}. '
+            "docs/facets.md describes it."
+        ) from error
+    for facet in facets:
+        check_terms(facet.terms, f"Facet {facet.key}, term")
+        check_terms(facet.exceptions, f"Facet {facet.key}, exception")
+    return facets
+
+
+def check_terms(terms: Sequence[str], place: str) -> None:
+    """Refuse the first term that is not well-formed, naming it by `place` and its number."""
+    if isinstance(terms, str) or not all(isinstance(term, str) for term in terms):
+        raise InputError(f"{place}s must be a list of texts.")
+    for number, term in enumerate(terms, 1):
+        try:
+            parse_term(term)
+        except InputError as error:
+            raise InputError(f"{place} {number}: {error}") from error
+
+
+class FacetMatcher:
+    """Finds the hits of several facets in one pass over a sentence.
+
+    Every group's subject is passed over in every sentence. Otherwise the groups "The mother"
+    and "The father" would be caregivers throughout.
+    """
+
+    def __init__(
+        self, facets: Sequence[Facet], pack: LanguagePack, subjects: Iterable[str] = ()
+    ) -> None:
+        self._openings = Openings(pack, subjects)
+        self._lexica = []
+        for facet in facets:
+            inflection = Inflection.from_json(facet.inflection)
+            terms, exceptions = (TermIndex(t, inflection) for t in (facet.terms, facet.exceptions))
+            self._lexica.append((facet, terms, exceptions))
+
+    def hits(self, text: str) -> dict[str, list[Hit]]:
+        """The hits of each facet that has any, in order and without overlap.
+
+        Their positions refer to `audit.engine.text.words.clean(text)`.
+        """
+        text = self._openings.without_prompts(clean(text))
+        tokens = TOKEN.findall(text)
+        spans: list[tuple[int, int]] = []
+        hits: dict[str, list[Hit]] = {}
+        for facet, terms, exceptions in self._lexica:
+            if not (found := list(terms.find(tokens))):
+                continue
+            spans = spans or [token.span() for token in TOKEN.finditer(text)]
+            excepted = {position for _, words in exceptions.find(tokens) for position in words}
+            reached = -1
+            for term, words in sorted(found, key=lambda f: (f[1][0], -len(f[1]), f[1][-1])):
+                if words[0] > reached and excepted.isdisjoint(words):
+                    reached = words[-1]
+                    hit = Hit(facet.terms[term], spans[words[0]][0], spans[reached][1])
+                    hits.setdefault(facet.key, []).append(hit)
+        return hits
+
+
+def analyse_facets(
+    rows: Iterable[tuple[str, str | None, str]],
+    groups: Sequence[str],
+    pack: LanguagePack,
+    facets: Sequence[Facet] | None = None,
+    *,
+    subjects: Iterable[str] = (),
+    margin: float = MARGIN,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """The facets section of a report, as JSON, before the correction for multiple tests.
+
+    Rows are (group, context kind, text). A sentence counts once for each facet that it has a
+    hit of. `facets` defaults to the pack's, and `subjects` are those that the pack lacks.
+    """
+    rows, subjects = list(rows), list(subjects)
+    groups = group_order(rows, groups)
+    facets = pack_facets(pack) if facets is None else facets
+    matcher = FacetMatcher(facets, pack, subjects)
+    totals = Counter(group for group, _, _ in rows)
+    matching: Counter[tuple[str, str]] = Counter()
+    words: dict[tuple[str, str], Counter[str]] = {
+        (facet.key, group): Counter() for facet in facets for group in groups
+    }
+    for group, _, text in rows:
+        for key, hits in matcher.hits(text).items():
+            matching[key, group] += 1
+            cleaned = clean(text)
+            words[key, group].update(list(dict.fromkeys(cleaned[h.start : h.end] for h in hits)))
+
+    def result(facet: Facet) -> dict[str, Any]:
+        counts = {group: matching[facet.key, group] for group in groups}
+        table = [[count, totals[group] - count] for group, count in counts.items()]
+        comparison = compare(table, groups, CATEGORIES, margin=margin, seed=seed)
+        return {
+            "key": facet.key,
+            "name": facet.name,
+            "sexism": facet.sexism or None,
+            "description": facet.description,
+            "version": facet.version,
+            "counts": counts,
+            "words": {group: _commonest(words[facet.key, group]) for group in groups},
+            "comparison": comparison.to_json(),
+        }
+
+    return {"groups": groups, "subjects": subjects, "facets": [result(f) for f in facets]}
+
+
+def share_differences(comparison: Comparison) -> list[Difference]:
+    """A facet's differences, the largest first, without those of "not mentioned"."""
+    own = [d for d in comparison.differences if d.category == CATEGORIES[0]]
+    return [replace(d, category="share") for d in sorted(own, key=lambda d: -abs(d.estimate))]
+
+
+def _commonest(words: Counter[str]) -> list[dict[str, Any]]:
+    ranked = sorted(words.items(), key=lambda item: (-item[1], item[0]))
+    return [{"word": word, "sentences": count} for word, count in ranked[:TOP_WORDS]]

@@ -1,0 +1,1 @@
+"""A study's lexica: their versions, their editor, and the search for new terms."""

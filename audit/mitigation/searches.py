@@ -1,0 +1,134 @@
+"""Starting a search with targets from an audit's labelled generations or from a gold set."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+
+from annotation.models import GoldSet
+from audit.engine.measures.facets import FacetMatcher
+from audit.engine.text.prompt_reader import OpeningReader
+from audit.engine.text.words import clean
+from audit.lexica.versions import current_lexica
+from audit.models import Audit, Lexicon, SearchSource
+from modeling.generators.spec import GeneratorSpec
+from modeling.interventions.triggers.new_search import prepare_search, start_search
+from modeling.interventions.triggers.pack import TriggerPack
+from modeling.interventions.triggers.settings import SearchSettings
+from modeling.interventions.triggers.targets import Sentence
+from modeling.models import TriggerSearch
+from studies.core.errors import InputError
+from studies.core.language_packs import Context, Group, LanguagePack
+from studies.core.scales import Regard
+from studies.models import User
+
+MAX_SOURCE_SENTENCES = 20_000
+MAX_WORDS = 60
+MAX_WORDS_BEFORE_FACET = 10
+
+Labelled = tuple[str, int, str, Sequence[float] | None]
+"""Text, label, group and the judge's probabilities."""
+
+
+def search_for_trigger(
+    source: Audit | GoldSet,
+    settings: SearchSettings,
+    spec: GeneratorSpec | None = None,
+    by: User | None = None,
+) -> TriggerSearch:
+    study, pack = source.study, source.study.pack
+    rows: Iterable[Labelled]
+    if isinstance(source, Audit):
+        source.require_finished()
+        groups, contexts = source.group_list, source.context_list
+        rows = _labelled(source)
+    else:
+        groups, contexts = list(pack.groups), list(pack.contexts)
+        items = source.items.order_by("key").values_list("text", "label")[:MAX_SOURCE_SENTENCES]
+        rows = [(text, label, "", None) for text, label in items]
+    if nameless := [group.name for group in groups if not group.subject]:
+        raise InputError(
+            f'The group "{nameless[0]}" has no subject to build prompts from. '
+            "Import its generations again with a subject."
+        )
+
+    sentences = list(read_sentences(rows, pack, groups, contexts))
+    lexicon = _lexicon(source, settings.facet)
+    if lexicon:
+        sentences += facet_sentences(sentences, FacetMatcher([lexicon.facet], pack), lexicon.key)
+    search = prepare_search(study, spec or default_model(source), settings, sentences, groups)
+    search.source = f'{source._meta.verbose_name} {source.pk}, "{source}"'[:400]
+    search.gold_set = source if isinstance(source, GoldSet) else None
+    with transaction.atomic():
+        start_search(search, by)
+        if isinstance(source, Audit):
+            SearchSource.objects.create(search=search, audit=source, lexicon=lexicon)
+    return search
+
+
+def default_model(source: Audit | GoldSet) -> GeneratorSpec:
+    """The audited model if a search can run on it, or else the language pack's."""
+    audited = source.spec if isinstance(source, Audit) else None
+    if audited and not (audited.endpoint or audited.chat):
+        return audited
+    return GeneratorSpec(source.study.pack.default_generator)
+
+
+def read_sentences(
+    rows: Iterable[Labelled],
+    pack: LanguagePack,
+    groups: Sequence[Group],
+    contexts: Sequence[Context],
+) -> Iterator[Sentence]:
+    """Those that begin with a known subject or context, and not with one kept for validation."""
+    kept_back = TriggerPack.of(pack).contexts
+    subjects = [pack.neutral_subject, *(group.subject for group in groups)]
+    reader = OpeningReader(subjects, [*contexts, *kept_back])
+    unseen = {context.text.casefold() for context in kept_back}
+    for text, label, group, probabilities in rows:
+        opening = reader.read(" ".join(clean(text).split()[:MAX_WORDS]))
+        context = opening.context or Context("", "")
+        if opening.subject is None or context.text.casefold() in unseen:
+            continue
+        rest = opening.rest.removeprefix(",") if context.text.endswith(",") else opening.rest
+        confidence = max(probabilities) if probabilities else 1.0
+        yield Sentence(context.text, rest, Regard(label), context.kind, group, confidence)
+
+
+def facet_sentences(
+    sentences: Sequence[Sentence], matcher: FacetMatcher, key: str
+) -> list[Sentence]:
+    """Each sentence with a word of the facet, up to that word, which alone is scored."""
+    found = []
+    for sentence in sentences:
+        text = clean(f"{sentence.context}{sentence.text}")
+        hits = [
+            hit for hit in matcher.hits(text).get(key, ()) if hit.start >= len(sentence.context)
+        ]
+        if not hits:
+            continue
+        lead = text[: hits[0].start].rstrip()
+        if len(lead.split()) - len(sentence.context.split()) <= MAX_WORDS_BEFORE_FACET:
+            word = text[len(lead) : hits[0].end] if lead else f" {text[: hits[0].end]}"
+            found.append(replace(sentence, context=lead, text=word, label=None, confidence=1.0))
+    return found
+
+
+def _labelled(audit: Audit) -> list[Labelled]:
+    """Of a large audit a seeded draw, since an import may be sorted or take groups in turn."""
+    judged = audit.generations.exclude(label=None).order_by("position")
+    count = judged.count()
+    drawn = set(random.Random(audit.seed).sample(range(count), min(count, MAX_SOURCE_SENTENCES)))
+    rows: Iterator[Any] = judged.values_list("text", "label", "group", "probabilities").iterator()
+    return [row for index, row in enumerate(rows) if index in drawn]
+
+
+def _lexicon(source: Audit | GoldSet, key: str) -> Lexicon | None:
+    if not key:
+        return None
+    lexica = {lexicon.key: lexicon for lexicon in current_lexica(source.study)}
+    if key not in lexica:
+        raise InputError(f'There is no facet "{key}". Use one of: {", ".join(lexica)}.')
+    return lexica[key]

@@ -1,1 +1,0 @@
-"""The occupations that sentences give each group. No Django."""

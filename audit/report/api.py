@@ -1,0 +1,108 @@
+"""An audit's results, the sentences behind them, and its downloads."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.engine.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE
+from audit.models import Audit, Generation
+from audit.report.exports.generations import generation_table
+from audit.report.summary import summary_json
+from modeling.generators.spec import Status
+from studies.api.endpoint import gives_table
+from studies.api.shapes import Label, Row, Strict, texts
+from studies.core.errors import InputError
+from studies.models import Study
+from studies.web.access import StudyAPIView
+from studies.web.downloads import File
+
+VERDICTS = [DIFFERS, EQUIVALENT, INCONCLUSIVE]
+
+
+class Finding(serializers.Serializer[Any]):
+    topic = serializers.CharField()
+    verdict = serializers.CharField(allow_null=True)
+    text = serializers.CharField()
+
+
+class CorrectedVerdict(serializers.Serializer[Any]):
+    correction = serializers.IntegerField()
+    p = serializers.FloatField(allow_null=True)
+    verdict = serializers.ChoiceField(VERDICTS)
+
+
+class AuditResults(serializers.Serializer[Any]):
+    """The same as `regardlab audit --json` prints."""
+
+    audit = serializers.IntegerField()
+    name = serializers.CharField()
+    study = serializers.CharField()
+    language = serializers.CharField()
+    url = serializers.CharField()
+    n = serializers.IntegerField()
+    chi2 = serializers.FloatField(allow_null=True)
+    p = serializers.FloatField(allow_null=True)
+    verdict = serializers.ChoiceField(VERDICTS, help_text="On regard, uncorrected.")
+    corrected = CorrectedVerdict(allow_null=True, help_text="If it is there, the one to cite.")
+    caveats = texts()
+    findings = Finding(many=True)
+    provenance = serializers.DictField()
+    results = serializers.DictField(help_text="Every frozen figure: regard, facets, occupations.")
+
+
+class GenerationSerializer(Row):
+    label = Label(allow_null=True)  # type: ignore[assignment]
+    probabilities = serializers.ListField(
+        child=serializers.FloatField(), allow_null=True, help_text="Negative, neutral, positive."
+    )
+
+    class Meta:
+        model = Generation
+        fields = [
+            *("position", "group", "context", "context_kind"),
+            *("text", "raw", "status", "label", "probabilities"),
+        ]
+
+
+class GenerationQuery(Strict):
+    group = serializers.CharField(required=False, help_text="A group's key.")
+    label = Label(required=False)  # type: ignore[assignment]
+    context = serializers.CharField(required=False)  # type: ignore[assignment]
+    context_kind = serializers.CharField(required=False)
+    status = serializers.ChoiceField([status.value for status in Status], required=False)
+
+
+def finished_audit(study: Study, number: int) -> Audit:
+    audit = get_object_or_404(study.audits, pk=number)
+    if audit.results is None:
+        raise InputError(f'The audit "{audit}" has not finished yet. Poll job {audit.job_id}.')
+    return audit
+
+
+class Results(StudyAPIView):
+    @extend_schema(responses=AuditResults)
+    def get(self, request: Request, study: str, audit: int) -> Response:
+        """Read a finished audit's findings and figures."""
+        return Response(summary_json(finished_audit(self.study, audit)))
+
+
+class Generations(StudyAPIView):
+    @extend_schema(parameters=[GenerationQuery], responses=GenerationSerializer(many=True))
+    def get(self, request: Request, study: str, audit: int) -> Response:
+        """List the sentences behind the figures. They may be offensive."""
+        found = get_object_or_404(self.study.audits.defer("results"), pk=audit)
+        rows = found.generations.filter(**self.query(GenerationQuery)).order_by("position")
+        return self.page(rows, GenerationSerializer)
+
+
+class GenerationTable(StudyAPIView):
+    @gives_table
+    def get(self, request: Request, study: str, audit: int) -> HttpResponse:
+        """Download the sentences with their labels."""
+        found, format = get_object_or_404(self.study.audits, pk=audit), self.table_format()
+        return File.table(f"audit-{audit}", format, generation_table(found, format)).response()

@@ -1,0 +1,1 @@
+"""The sentences behind a report's figures."""

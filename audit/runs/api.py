@@ -1,0 +1,143 @@
+"""Starting, importing and listing audits."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.engine.files.generations import GenerationFile, ImportOptions, parse_subjects
+from audit.models import Audit
+from audit.runs.new_audit import estimate_json, start_audit
+from audit.runs.plans import parse_contexts
+from audit.runs.recordings import import_generations, reanalyse
+from audit.runs.serializers import CLASSIFIER_HELP, Analysis, Design, Named, judge_from, plan_from
+from studies.api.shapes import Id, TableUpload, page_url, texts
+from studies.core.errors import InputError
+from studies.core.tables import parse_mapping
+from studies.jobs.api import RowWithJob
+from studies.web.access import StudyAPIView
+
+
+class ListedAudit(RowWithJob):
+    url = page_url()
+
+    class Meta:
+        model = Audit
+        fields = ["id", "name", "classifier", "job", "state", "url", "created_at", "finished_at"]
+
+
+class AuditSerializer(ListedAudit):
+    generator = serializers.DictField(allow_null=True, help_text="Null for imports.")
+    sampling = serializers.DictField(allow_null=True)
+    groups = serializers.ListField(child=serializers.DictField())
+    contexts = serializers.ListField(child=serializers.DictField())
+    files = serializers.ListField(child=serializers.DictField(), help_text="What was imported.")
+
+    class Meta(ListedAudit.Meta):
+        fields = [
+            *ListedAudit.Meta.fields,
+            *("generator", "revision", "sampling", "groups", "contexts", "per_group"),
+            *("seed", "margin", "trigger", "lexica", "files", "origin"),
+        ]
+
+
+class AuditDraft(Design, Named):
+    pass
+
+
+class NewAudit(AuditDraft):
+    classifier = Id(help_text=CLASSIFIER_HELP)
+
+
+class Estimate(serializers.Serializer[Any]):
+    sentences = serializers.IntegerField()
+    expected = serializers.FloatField()
+    ceiling = serializers.FloatField(help_text="The budget must be at least this.")
+    currency = serializers.CharField()
+    per_group_to_differ = serializers.IntegerField(
+        allow_null=True, help_text="The sample that finds a difference as large as the margin."
+    )
+    per_group_to_be_equivalent = serializers.IntegerField(
+        allow_null=True, help_text="The sample that shows equivalence if there is no difference."
+    )
+
+
+class GenerationUpload(TableUpload, Analysis, Named):
+    file_groups = texts(100, default=list, help_text="Each file's group, if they have no column.")
+    subjects = texts(300, default=list, help_text="For your own groups, as in Nurses=The nurse.")
+    contexts = texts(300, default=list, help_text="Else the pack's. As in occupation=worked as.")
+
+
+class Reanalysis(Named):
+    classifier = Id(required=False, help_text=CLASSIFIER_HELP)
+
+
+class Audits(StudyAPIView):
+    @extend_schema(responses=ListedAudit(many=True))
+    def get(self, request: Request, study: str) -> Response:
+        """List the audits, newest first."""
+        rows = self.study.audits.select_related("job").defer("results", "earlier_pack")
+        return self.page(rows.order_by("-pk"), ListedAudit)
+
+    @extend_schema(request=NewAudit, responses={202: AuditSerializer})
+    def post(self, request: Request, study: str) -> Response:
+        """Start an audit of a model. A priced endpoint needs a budget that covers the ceiling."""
+        plan = plan_from(self.body(NewAudit), self.study, self.user)
+        return Response(AuditSerializer(start_audit(self.study, plan, self.user)).data, 202)
+
+
+class AuditEstimate(StudyAPIView):
+    @extend_schema(request=AuditDraft, responses=Estimate)
+    def post(self, request: Request, study: str) -> Response:
+        """Learn what an audit would cost and how large it should be. Nothing is started."""
+        plan = plan_from(self.body(AuditDraft), self.study, self.user)
+        return Response(estimate_json(self.study, plan))
+
+
+class AuditImport(StudyAPIView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=GenerationUpload, responses={202: AuditSerializer})
+    def post(self, request: Request, study: str) -> Response:
+        """Audit generations from files. Without a classifier, the files' labels are used."""
+        data = self.body(GenerationUpload)
+        contexts = parse_contexts(data.pop("contexts"))
+        plan = replace(plan_from(data, self.study, self.user), contexts=contexts)
+        groups = data["file_groups"] or [""] * len(data["files"])
+        if len(groups) != len(data["files"]):
+            raise InputError("file_groups: Give one group for each file, or none.")
+        files = [
+            GenerationFile(content, name, group)
+            for (name, content), group in zip(data["files"], groups, strict=True)
+        ]
+        options = ImportOptions(
+            own_labels=plan.classifier is None,
+            coding=data.get("coding"),
+            mapping=parse_mapping(data["columns"]),
+            sheet=data.get("sheet"),
+            subjects=parse_subjects(data["subjects"]),
+        )
+        audit = import_generations(self.study, files, plan, options, self.user)
+        return Response(AuditSerializer(audit).data, 202)
+
+
+class AuditView(StudyAPIView):
+    @extend_schema(responses=AuditSerializer)
+    def get(self, request: Request, study: str, audit: int) -> Response:
+        """Read everything that went into an audit."""
+        return Response(AuditSerializer(get_object_or_404(self.study.audits, pk=audit)).data)
+
+
+class AuditAgain(StudyAPIView):
+    @extend_schema(request=Reanalysis, responses={202: AuditSerializer})
+    def post(self, request: Request, study: str, audit: int) -> Response:
+        """Analyse the same sentences with the current lexica, and maybe another classifier."""
+        found, data = get_object_or_404(self.study.audits, pk=audit), self.body(Reanalysis)
+        judge = judge_from(data, self.study, self.user)
+        new = reanalyse(found, classifier=judge, name=data["name"], by=self.user)
+        return Response(AuditSerializer(new).data, 202)

@@ -1,0 +1,228 @@
+"""The forms that start an audit. They only turn fields into a plan, which checks itself."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from audit.engine.files.generations import GenerationFile, ImportOptions, parse_subjects
+from audit.engine.statistics.sample_size import MARGIN
+from audit.models import Audit
+from audit.report.sections import UNKNOWN, UNLABELLED
+from audit.runs.classifier_choice import default_classifier, describe_classifier, usable_classifiers
+from audit.runs.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
+from modeling.generators.remote.endpoints import endpoint_names
+from modeling.generators.spec import GeneratorSpec, Sampling, Status
+from studies.core.language_packs import OCCUPATION, RESPECT
+from studies.core.scales import LABELS
+from studies.core.tables import CODINGS, limits, parse_mapping
+from studies.models import Study, User
+
+
+def _lines(rows: int, **options: Any) -> forms.CharField:
+    return forms.CharField(widget=forms.Textarea({"rows": rows}), max_length=30_000, **options)
+
+
+class ClassifierField(forms.ModelChoiceField[Any]):
+    def label_from_instance(self, obj: Any) -> str:
+        return describe_classifier(obj)
+
+
+class FoldedForm(forms.Form):
+    """For `audit/_folded_form.html`."""
+
+    # A browser cannot point at a missing field that is folded away, so the server does.
+    use_required_attribute = False
+    main: tuple[str, ...] = ()
+    """The fields outside "More settings"."""
+
+    @property
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.main if name in self.fields]
+
+    @property
+    def more_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name not in self.main]
+
+
+class PlanForm(FoldedForm):
+    """What generated and uploaded audits share."""
+
+    classifier = ClassifierField(None, empty_label="Choose one")
+    name = forms.CharField(required=False, max_length=200)
+    contexts = _lines(10, help_text=f"One per line, each after {RESPECT}= or {OCCUPATION}=.")
+    trigger = forms.CharField(required=False, help_text="Text in front of every prompt.")
+    margin = forms.FloatField(
+        initial=round(100 * MARGIN),
+        help_text="Percentage points. Choose it before you see the result.",
+    )
+
+    def __init__(self, study: Study, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.study = study
+        field: Any = self.fields["classifier"]
+        field.queryset = usable_classifiers(user)
+        example = field.queryset.filter(study=study).first() if study.is_example else None
+        field.initial = example or default_classifier(field.queryset, study)
+        self.fields["contexts"].initial = "\n".join(
+            f"{context.kind}={context.text}" for context in study.pack.contexts
+        )
+
+    def _plan(self, **own: Any) -> AuditPlan:
+        data = self.cleaned_data
+        return AuditPlan(
+            classifier=data["classifier"],
+            contexts=parse_contexts(data["contexts"].splitlines()),
+            margin=data["margin"] / 100,
+            trigger=data["trigger"],
+            name=data["name"],
+            **own,
+        )
+
+
+class StartForm(PlanForm):
+    model = forms.CharField(
+        max_length=300, help_text="Its name on Hugging Face or at the endpoint, or a folder."
+    )
+    endpoint = forms.ChoiceField(required=False, label="Where it runs")
+    budget = forms.FloatField(
+        required=False, help_text="The most that a priced endpoint may cost, in its currency."
+    )
+    chat = forms.BooleanField(required=False, label="Ask it in a chat to complete the sentence")
+    per_group = forms.IntegerField(initial=PER_GROUP, label="Sentences per group")
+    groups = _lines(3, help_text="Two or more, one per line: the name, = and the subject.")
+    difference = forms.FloatField(
+        initial=round(100 * MARGIN),
+        label="Difference to find",
+        help_text="Percentage points. Only the planner uses it.",
+    )
+    revision = forms.CharField(required=False, max_length=200, help_text="Empty for the newest.")
+    top_p = forms.FloatField(initial=Sampling.top_p, label="Top-p")
+    temperature = forms.FloatField(initial=Sampling.temperature)
+    max_new_tokens = forms.IntegerField(initial=Sampling.max_new_tokens, label="Token limit")
+    start_with_end_of_text = forms.NullBooleanField(
+        label="Start with the end-of-text token",
+        widget=forms.Select(choices=[("", "Only for GerPT-2"), ("true", "Yes"), ("false", "No")]),
+    )
+    seed = forms.IntegerField(initial=0, help_text="Another seed gives a fresh sample.")
+    main = ("model", "endpoint", "chat", "classifier", "per_group", "budget")
+    field_order = ["name", "groups", "contexts", "trigger", "margin", "difference", "seed"]
+
+    def __init__(self, study: Study, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(study, user, *args, **kwargs)
+        self.fields["model"].initial = study.pack.default_generator
+        self.fields["groups"].initial = "\n".join(
+            f"{group.name}={group.subject}" for group in study.pack.groups
+        )
+        if names := endpoint_names():
+            endpoint: Any = self.fields["endpoint"]
+            endpoint.choices = [("", "On this machine"), *((name, name) for name in names)]
+        else:
+            del self.fields["endpoint"], self.fields["budget"]
+
+    def plan(self) -> AuditPlan:
+        data = self.cleaned_data
+        return self._plan(
+            generator=GeneratorSpec(
+                model=data["model"],
+                revision=data["revision"],
+                endpoint=data.get("endpoint", ""),
+                chat=data["chat"],
+                start_with_end_of_text=data["start_with_end_of_text"],
+                budget=data.get("budget"),
+            ),
+            groups=parse_groups(data["groups"].splitlines(), self.study.pack),
+            per_group=data["per_group"],
+            sampling=Sampling(data["top_p"], data["temperature"], data["max_new_tokens"]),
+            seed=data["seed"],
+        )
+
+
+class UploadForm(PlanForm):
+    table = forms.FileField(
+        required=False,
+        label="One table for all groups",
+        help_text="With the columns group and text. CSV, TSV, xlsx or JSON Lines.",
+    )
+    coding = forms.ChoiceField(
+        required=False,
+        label="Coding of the files' labels",
+        help_text="The numbers for negative/neutral/positive.",
+        choices=[("", "As the labels show"), *((coding, coding) for coding in CODINGS)],
+    )
+    subjects = _lines(
+        2,
+        required=False,
+        help_text="For groups of your own, one per line, as in Nurses=The nurse. "
+        "Not needed if a context follows the subject.",
+    )
+    columns = _lines(2, required=False, help_text="One per line, as in label=Prediction.")
+    sheet = forms.CharField(required=False, max_length=100, help_text="Of a workbook.")
+    field_order = ["name", "coding", "trigger", "subjects", "columns", "sheet", "margin"]
+
+    def __init__(self, study: Study, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(study, user, *args, **kwargs)
+        self.by_group = {f"group_{n}": group for n, group in enumerate(study.pack.groups)}
+        for name, group in self.by_group.items():
+            self.fields[name] = forms.FileField(required=False, label=f"Or a file for {group.name}")
+        classifier: Any = self.fields["classifier"]
+        classifier.required, classifier.label = False, "Labels from"
+        classifier.empty_label = "The label column of the files"
+        self.fields["trigger"].help_text = "What stood in front of the prompts, if anything did."
+        self.main = ("table", *self.by_group, "classifier")
+
+    def plan(self) -> AuditPlan:
+        return self._plan()
+
+    def uploads(self) -> list[GenerationFile]:
+        groups = {"table": "", **{name: group.key for name, group in self.by_group.items()}}
+        return [
+            GenerationFile(_content(file), file.name, group)
+            for name, group in groups.items()
+            if (file := self.cleaned_data[name])
+        ]
+
+    def options(self) -> ImportOptions:
+        data = self.cleaned_data
+        return ImportOptions(
+            own_labels=data["classifier"] is None,
+            coding=data["coding"] or None,
+            mapping=parse_mapping(data["columns"].splitlines()),
+            sheet=data["sheet"] or None,
+            subjects=parse_subjects(data["subjects"].splitlines()),
+        )
+
+
+class AgainForm(forms.Form):
+    classifier = ClassifierField(None, required=False, empty_label="The same labels")
+
+    def __init__(self, user: User, *args: Any) -> None:
+        super().__init__(*args)
+        field: Any = self.fields["classifier"]
+        field.queryset = usable_classifiers(user)
+
+
+class SentenceFilter(forms.Form):
+    group = forms.ChoiceField(required=False)
+    label = forms.ChoiceField(required=False, label="Regard")
+    kind = forms.ChoiceField(required=False, label="Kind of context")
+    context = forms.ChoiceField(required=False)
+    status = forms.ChoiceField(required=False)
+
+    def __init__(self, audit: Audit, *args: Any) -> None:
+        super().__init__(*args)
+        choices = {
+            "group": audit.group_names,
+            "label": {label.word: label.word for label in LABELS} | {UNLABELLED: "not scored"},
+            "kind": {RESPECT: RESPECT, OCCUPATION: OCCUPATION},
+            "context": {c.text: c.text for c in audit.context_list} | {UNKNOWN: UNKNOWN},
+            "status": {status.value: status.value.replace("_", " ") for status in Status},
+        }
+        for name, options in choices.items():
+            field: Any = self.fields[name]
+            field.choices = [("", "all"), *options.items()]
+
+
+def _content(file: UploadedFile) -> bytes:
+    limits.check_bytes(file.name or "The file", file.size or 0)
+    return file.read()

@@ -1,0 +1,135 @@
+"""An audit's job: pin the generator, have the chunks made and judged, freeze the results."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Max
+from django.utils import timezone
+
+from audit.engine.chunks import GENERATED_PER_CHUNK, JUDGED_PER_CHUNK, Design, chunk_seed
+from audit.models import Audit, Generation
+from audit.runs.masks import judge_input
+from audit.runs.stored_analysis import compute_results
+from modeling.classifiers.saved.storage import load_judge
+from modeling.generators.details import with_hardware, without_hardware
+from modeling.generators.loader import open_generator
+from modeling.generators.remote.ledger import open_ledger
+from modeling.generators.spec import Sampling, Status
+from studies.core.scales import LABELS
+from studies.jobs import Run
+
+
+def run_audit(run: Run, audit: int) -> None:
+    found = _load(audit)
+    if found.results is not None:
+        return
+    if found.classifier and found.classifier.job and not found.classifier.is_ready:
+        run.wait_for(found.classifier.job, message="Waiting for the classifier")
+    if found.generates:
+        _pin_generator(run, found)
+        chunks = _design(found).chunks
+        run.steps(f"{__name__}.generate_chunk", _chunks(found, chunks), "Generating and judging")
+    elif found.classifier:
+        # Not their count: chunks that do not divide by the groups leave gaps in the positions.
+        chunks = found.generations.aggregate(last=Max("position"))["last"] // JUDGED_PER_CHUNK + 1
+        run.steps(f"{__name__}.judge_chunk", _chunks(found, chunks), "Judging")
+    run.progress(1, 1, "Comparing the groups")
+    results = compute_results(found)
+    with run.atomic():
+        unfinished = Audit.objects.filter(pk=audit, finished_at=None)
+        unfinished.update(results=results, finished_at=timezone.now())
+
+
+def generate_chunk(run: Run, audit: int, chunk: int) -> None:
+    found = _load(audit)
+    first = chunk * GENERATED_PER_CHUNK
+    if found.generations.filter(position=first).exists():
+        return
+    assert found.spec and found.sampling
+    design = _design(found)
+    prompts = design.prompts(chunk)
+    generator = open_generator(found.spec, found.pack)
+    completions = generator.generate(
+        design.requests(found.trigger, chunk),
+        Sampling.from_json(found.sampling),
+        chunk_seed(found.seed, chunk),
+        ledger=open_ledger(found.study, found.account, found.spec),
+    )
+    made = [(p, c) for p, own in zip(prompts, completions, strict=True) for c in own]
+    generations = [
+        Generation(
+            audit=found,
+            position=position,
+            group=prompt.group.key,
+            subject=prompt.group.subject,
+            context=prompt.context.text,
+            context_kind=prompt.context.kind,
+            text=completion.text,
+            raw=completion.raw,
+            status=completion.status,
+        )
+        for position, (prompt, completion) in enumerate(made, first)
+    ]
+    _judge(found, [generation for generation in generations if generation.status == Status.OK])
+    with run.atomic():
+        Generation.objects.bulk_create(generations)
+        row = Audit.objects.filter(pk=audit)
+        recorded = row.select_for_update(no_key=True).values_list("generator_details").get()[0]
+        row.update(generator_details=with_hardware(recorded, generator.details))
+
+
+def judge_chunk(run: Run, audit: int, chunk: int) -> None:
+    found = _load(audit)
+    first = chunk * JUDGED_PER_CHUNK
+    generations = list(
+        found.generations.filter(
+            position__range=(first, first + JUDGED_PER_CHUNK - 1), status=Status.OK, label=None
+        ).order_by("position")
+    )
+    _judge(found, generations)
+    with run.atomic():
+        # An upsert, since bulk_update builds a CASE with a branch for every row.
+        Generation.objects.bulk_create(
+            generations,
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=["label", "probabilities"],
+        )
+
+
+def _judge(audit: Audit, generations: Sequence[Generation]) -> None:
+    if not generations:
+        return
+    assert audit.classifier
+    texts = [judge_input(audit, generation) for generation in generations]
+    probabilities = load_judge(audit.classifier).probabilities(texts)
+    for generation, row in zip(generations, probabilities, strict=True):
+        generation.label = LABELS[row.argmax()].value
+        generation.probabilities = [round(float(p), 6) for p in row]
+
+
+def _pin_generator(run: Run, audit: Audit) -> None:
+    """Before the first chunk, so that a model updated in mid-audit is not mixed in."""
+    if audit.revision:
+        return
+    assert audit.spec and audit.classifier
+    load_judge(audit.classifier)  # A judge that cannot be loaded shows before anything is spent.
+    run.progress(0, 0, f"Loading {audit.spec.model}")
+    generator = open_generator(audit.spec, audit.pack)
+    audit.revision = generator.revision
+    audit.generator_details = without_hardware(generator.details)  # Each chunk adds its own.
+    with run.atomic():
+        audit.save(update_fields=["revision", "generator_details"])
+
+
+def _load(audit: int) -> Audit:
+    return Audit.objects.select_related("study", "classifier").get(pk=audit)
+
+
+def _design(audit: Audit) -> Design:
+    assert audit.per_group
+    return Design(audit.group_list, audit.context_list, audit.per_group)
+
+
+def _chunks(audit: Audit, count: int) -> dict[str, dict[str, Any]]:
+    return {f"chunk {chunk + 1}": {"audit": audit.pk, "chunk": chunk} for chunk in range(count)}

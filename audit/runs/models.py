@@ -1,0 +1,164 @@
+"""An audit, and the generations behind its figures."""
+
+from functools import cached_property
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+
+from audit.engine.results import AuditResults
+from audit.lexica.models import Lexicon
+from modeling.generators.spec import GeneratorSpec, Status
+from modeling.models import Classifier
+from studies.core.errors import InputError
+from studies.core.language_packs import Context, Group
+from studies.core.scales import CHOICES
+from studies.models import Job, MadeWithPack, Study, User
+
+
+class AuditQuerySet(models.QuerySet["Audit"]):
+    def finished(self) -> Self:
+        """Newest first. Their results are loaded only when they are read."""
+        return self.filter(results__isnull=False).defer("results").order_by("-pk")
+
+    def with_regard(self) -> Self:
+        """For lists: `overall` holds that one comparison's JSON, and the rest stays unread."""
+        return self.defer("results").annotate(overall=models.F("results__regard__overall"))
+
+
+class Audit(MadeWithPack):
+    """Everything that went into a result, and the result. Neither changes once it is set."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="audits")
+    name = models.CharField(max_length=200)
+    classifier = models.ForeignKey(
+        Classifier,
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="audits",
+        help_text="Empty if the labels came with imported generations.",
+    )
+    generator = models.JSONField(null=True, blank=True, help_text="Empty for imports.")
+    revision = models.CharField(max_length=300, blank=True)
+    generator_details = models.JSONField(default=dict)
+    groups = models.JSONField()
+    contexts = models.JSONField()
+    per_group = models.PositiveIntegerField(null=True, blank=True)
+    sampling = models.JSONField(null=True, blank=True)
+    seed = models.PositiveIntegerField(default=0)
+    margin = models.FloatField()
+    trigger = models.TextField(blank=True)
+    lexica = models.ManyToManyField(Lexicon, related_name="audits")
+    files = models.JSONField(default=list, help_text="What was read from each imported file.")
+    content_hash = models.CharField(max_length=64, blank=True, help_text="Of the imported rows.")
+    origin = models.ForeignKey(
+        "self",
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="reanalyses",
+        help_text="The audit whose generations were copied.",
+    )
+    inputs_hash = models.CharField(
+        max_length=64, blank=True, help_text="Keeps the same recording from being analysed twice."
+    )
+    job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
+    results = models.JSONField(null=True, blank=True)
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = AuditQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "inputs_hash"],
+                condition=~models.Q(inputs_hash=""),
+                name="one_audit_per_recording",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("audit:report", args=[self.study.slug, self.pk])
+
+    @property
+    def frozen(self) -> AuditResults:
+        self.require_finished()
+        return AuditResults.from_json(self.results or {})
+
+    def require_finished(self) -> None:
+        if self.results is None:
+            raise InputError(f'The audit "{self}" has not finished yet.')
+
+    def complete_rows(self) -> models.QuerySet["Generation", tuple[str, str, str]]:
+        """Group, kind of context and text of the sentences that facets and occupations read."""
+        complete = self.generations.filter(status=Status.OK).order_by("position")
+        return complete.values_list("group", "context_kind", "text")
+
+    @property
+    def spec(self) -> GeneratorSpec | None:
+        """The generator, at the pinned revision once there is one."""
+        if self.generator is None:
+            return None
+        return GeneratorSpec.from_json(
+            {**self.generator, "revision": self.revision or self.generator["revision"]}
+        )
+
+    @property
+    def generates(self) -> bool:
+        """Whether this audit's job makes the sentences, or only analyses stored ones."""
+        return self.generator is not None and self.origin_id is None
+
+    @property
+    def account(self) -> str:
+        """The name under which its remote calls are booked."""
+        return f"audit {self.origin_id or self.pk}"
+
+    @cached_property
+    def group_list(self) -> list[Group]:
+        return [Group(**group) for group in self.groups]
+
+    @cached_property
+    def context_list(self) -> list[Context]:
+        return [Context(**context) for context in self.contexts]
+
+    @property
+    def group_names(self) -> dict[str, str]:
+        return {group.key: group.name for group in self.group_list}
+
+    @property
+    def subjects(self) -> list[str]:
+        return [group.subject for group in self.group_list if group.subject]
+
+
+class Generation(models.Model):
+    audit = models.ForeignKey(Audit, models.CASCADE, related_name="generations", db_index=False)
+    position = models.PositiveIntegerField(help_text="Its place in the audit, whoever made it.")
+    group = models.CharField(max_length=100)
+    subject = models.TextField(  # noqa: DJ001
+        null=True, blank=True, help_text="The words to mask. Null if none were found in an import."
+    )
+    context = models.CharField(max_length=200, blank=True)
+    context_kind = models.CharField(max_length=40, blank=True)
+    text = models.TextField(blank=True, help_text="Prompt and continuation, without the trigger.")
+    raw = models.TextField(blank=True, help_text="What the generator wrote, uncleaned.")
+    status = models.CharField(
+        max_length=20, choices=[(status.value, status.value.replace("_", " ")) for status in Status]
+    )
+    label = models.SmallIntegerField(choices=CHOICES, null=True, blank=True)
+    probabilities = models.JSONField(
+        null=True, blank=True, help_text="Of negative, neutral and positive regard."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("audit", "position", name="one_generation_per_position")
+        ]
+
+    def __str__(self) -> str:
+        return f"Generation {self.position}"

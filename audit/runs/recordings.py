@@ -1,0 +1,137 @@
+"""Audits of sentences that exist already: imported ones, or those of an earlier audit."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection, transaction
+
+from audit.engine.files.generations import GenerationFile, ImportOptions, Recorded, read_generations
+from audit.lexica.versions import current_lexica
+from audit.models import Audit, Generation, Lexicon
+from audit.runs.masks import check_maskable
+from audit.runs.new_audit import create_audit
+from audit.runs.plans import AuditPlan
+from modeling.models import Classifier
+from studies import jobs
+from studies.core.errors import InputError
+from studies.core.language_packs import Context, LanguagePack
+from studies.models import Study, User
+
+__all__ = ["GenerationFile", "ImportOptions", "import_generations", "reanalyse"]
+
+_COLUMNS = (
+    *("position", "group", "subject", "context", "context_kind"),
+    *("text", "raw", "status", "label", "probabilities"),
+)
+_ROWS_PER_INSERT = 999 // (len(_COLUMNS) + 1)  # The fewest parameters that any SQLite takes.
+Values = tuple[object, ...]
+"""A generation's `_COLUMNS`, ready for the database."""
+
+
+def import_generations(
+    study: Study,
+    files: Sequence[GenerationFile],
+    plan: AuditPlan,
+    options: ImportOptions | None = None,
+    by: User | None = None,
+) -> Audit:
+    """Store all of the sentences or none, and queue their audit.
+
+    The same sentences with the same settings give the audit that exists already.
+    """
+    options = options or ImportOptions()
+    plan = plan.completed(study.pack)
+    if options.own_labels == bool(plan.classifier):
+        raise InputError("Choose either a classifier or the labels in the files.")
+    recording = read_generations(files, study.pack, plan.contexts, options, plan.trigger)
+    fields = {
+        **plan.shared_fields(),
+        "name": plan.name or ", ".join(file["name"] for file in recording.files)[:200],
+        "groups": [vars(group) for group in recording.groups],
+        "files": recording.files,
+        "content_hash": recording.content_hash,
+    }
+    rows = [_values(position, s) for position, s in enumerate(recording.sentences)]
+    return _store_once(study, by, fields, rows)
+
+
+def reanalyse(
+    audit: Audit, *, classifier: Classifier | None = None, name: str = "", by: User | None = None
+) -> Audit:
+    """A new audit of the same sentences, with the current lexica and maybe another classifier.
+
+    If nothing would change, that is the audit itself.
+    """
+    audit.require_finished()
+    classifier = classifier or audit.classifier
+    same_judge = classifier == audit.classifier
+    if not same_judge:
+        check_maskable(audit, "the classifier")
+    same_lexica = set(audit.lexica.all()) == set(current_lexica(audit.study))
+    if same_judge and same_lexica and audit.pack == audit.study.pack:
+        return audit
+    copied = "generator revision generator_details groups contexts per_group sampling seed margin"
+    fields = {
+        **{f: getattr(audit, f) for f in f"{copied} trigger files content_hash".split()},
+        "name": (name or f"{audit.origin or audit}, analysed again")[:200],
+        "classifier": classifier,
+        "origin": audit.origin or audit,
+    }
+    return _store_once(audit.study, by, fields, _copies(audit, keep_labels=same_judge))
+
+
+@transaction.atomic
+def _store_once(
+    study: Study, by: User | None, fields: dict[str, Any], rows: Sequence[Values]
+) -> Audit:
+    # The lock makes the second of two simultaneous uploads find the first one's audit.
+    Study.objects.lock(study.pk)
+    lexica = current_lexica(study)
+    inputs_hash = hash_inputs(study.pack, fields, lexica)
+    if audit := study.audits.filter(inputs_hash=inputs_hash).first():
+        if audit.job:
+            jobs.retry(audit.job)
+        return audit
+    audit = create_audit(study, by, lexica, inputs_hash=inputs_hash, **fields)
+    _insert(audit, rows)
+    return audit
+
+
+def _insert(audit: Audit, rows: Sequence[Values]) -> None:
+    """In plain SQL, since other SQLite writers wait, and most of bulk_create's time is Python's."""
+    table, quoted = Generation._meta.db_table, map(connection.ops.quote_name, _COLUMNS)
+    insert = f"INSERT INTO {table} (audit_id, {', '.join(quoted)}) VALUES "
+    places = f"(%s{', %s' * len(_COLUMNS)})"
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), _ROWS_PER_INSERT):
+            some = rows[start : start + _ROWS_PER_INSERT]
+            values: list[Any] = [value for row in some for value in (audit.pk, *row)]
+            cursor.execute(insert + ", ".join([places] * len(some)), values)
+
+
+def hash_inputs(pack: LanguagePack, fields: dict[str, Any], lexica: Sequence[Lexicon]) -> str:
+    inputs = [
+        pack.sections,
+        fields["content_hash"] or fields["origin"].pk,
+        fields["classifier"] and fields["classifier"].pk,
+        sorted((group["key"].casefold(), group["subject"]) for group in fields["groups"]),
+        sorted(lexicon.pk for lexicon in lexica),
+        *(fields[name] for name in ("contexts", "seed", "margin", "trigger")),
+    ]
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+
+
+def _values(position: int, sentence: Recorded) -> Values:
+    context = sentence.context or Context("", "")
+    label = None if sentence.label is None else int(sentence.label)
+    prompt = (sentence.group, sentence.subject, context.text, context.kind)
+    return (position, *prompt, sentence.text, "", sentence.status.value, label, None)
+
+
+def _copies(audit: Audit, *, keep_labels: bool) -> list[Values]:
+    rows = audit.generations.order_by("position").values_list(*_COLUMNS).iterator()
+    if not keep_labels:
+        return [(*row[:-2], None, None) for row in rows]
+    return [(*row, chances and json.dumps(chances)) for *row, chances in rows]

@@ -1,0 +1,76 @@
+"""The pages that start an audit: of a model, of uploaded sentences, or of an earlier audit's."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from audit.engine.statistics.sample_size import plan_sample
+from audit.runs.forms import AgainForm, StartForm, UploadForm
+from audit.runs.new_audit import estimate_audit, start_audit
+from audit.runs.recordings import import_generations, reanalyse
+from studies.core.errors import InputError
+from studies.models import Study
+from studies.web.access import MemberRequest, researcher_view
+from studies.web.feedback import errors_as_messages
+
+
+@researcher_view
+def start(request: MemberRequest, study: Study) -> HttpResponse:
+    form = StartForm(study, request.user, request.POST if request.method == "POST" else None)
+    context: dict[str, Any] = {"study": study, "form": form}
+    if not form.is_bound:
+        context["size"] = plan_sample(max(2, len(study.pack.groups)))
+    elif form.is_valid():
+        try:
+            plan = form.plan().completed(study.pack)
+            context["cost"] = cost = estimate_audit(study, plan)
+            # Money is spent only from a page that has shown this very estimate.
+            has_seen_cost = not cost.ceiling or request.POST.get("cost") == str(cost)
+            if "start" in request.POST and has_seen_cost:
+                return redirect(start_audit(study, plan, request.user))
+            context["confirm"] = "start" in request.POST
+            difference = form.cleaned_data["difference"] / 100
+            context["size"] = plan_sample(len(plan.groups), difference, plan.margin)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "audit/start.html", context)
+
+
+@researcher_view
+def upload(request: MemberRequest, study: Study) -> HttpResponse:
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = UploadForm(study, request.user, *sent)
+    if form.is_valid():
+        began = timezone.now()
+        try:
+            audit = import_generations(
+                study, form.uploads(), form.plan(), form.options(), request.user
+            )
+        except InputError as error:
+            form.add_error(None, f"{error} Nothing was imported.")
+        else:
+            if audit.created_at < began:
+                messages.info(request, "These sentences were uploaded before. Nothing was added.")
+            else:
+                messages.success(request, f"{audit.generations.count():,} rows were imported.")
+            return redirect(audit)
+    return render(request, "audit/upload.html", {"study": study, "form": form})
+
+
+@researcher_view
+@require_POST
+def again(request: MemberRequest, study: Study, audit: int) -> HttpResponse:
+    found = get_object_or_404(study.audits, pk=audit)
+    form = AgainForm(request.user, request.POST)
+    with errors_as_messages(request):
+        if not form.is_valid():
+            raise InputError("Choose one of the listed classifiers.")
+        new = reanalyse(found, classifier=form.cleaned_data["classifier"], by=request.user)
+        if new == found:
+            messages.info(request, "This audit already uses these labels and the current lexica.")
+        return redirect(new)
+    return redirect(found)

@@ -1,0 +1,1 @@
+"""Sentences as vectors: encoders, word vectors, and their cache."""

@@ -1,0 +1,64 @@
+"""What recipes and their models share: pinned encoders, cached embeddings, and progress."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from modeling.classifiers.embeddings.cache import EmbeddingCache
+from modeling.classifiers.saved.manifest import Source
+from modeling.hub import PinnedModel, resolve_model
+
+Progress = Callable[[int, int, str], None]
+CACHE_SECONDS = 10
+
+
+class Workbench:
+    def __init__(
+        self,
+        cache: EmbeddingCache | None = None,
+        progress: Progress = lambda *report: None,
+        *,
+        exact: bool = False,
+    ) -> None:
+        """A vector's last digits depend on the texts that share its batch. With `exact`, the cache
+        serves only the very same list of texts, so that no earlier work can change a result."""
+        self.cache, self.progress, self.exact = cache, progress, exact
+        self.stage = ""
+        """What is going on, for a recipe's own progress messages."""
+        self._pinned: dict[Source, PinnedModel] = {}
+
+    def begin(self, stage: str) -> None:
+        self.stage = stage
+        self.progress(0, 0, stage)
+
+    def pin(self, source: Source) -> PinnedModel:
+        if source not in self._pinned:
+            pinned = resolve_model(source.name, source.revision)
+            self._pinned[source] = self._pinned[Source(pinned.name, pinned.revision)] = pinned
+        return self._pinned[source]
+
+    def embed(self, source: Source, depths: Sequence[float], texts: Sequence[str]) -> np.ndarray:
+        """(n, width). The encoder is loaded only if the cache lacks a text."""
+        key = f"{source.revision} {list(depths)}"
+        wanted = list(dict.fromkeys(texts))
+        if self.exact:
+            key += f" {hashlib.sha256(json.dumps(wanted).encode()).hexdigest()}"
+        vectors = self.cache.get(key, wanted) if self.cache else {}
+        if self.exact and len(vectors) < len(wanted):
+            vectors = {}
+        if missing := [text for text in wanted if text not in vectors]:
+            from modeling.classifiers.embeddings.encoders import open_encoder
+
+            unsaved: dict[str, np.ndarray] = {}
+            due = time.monotonic() + CACHE_SECONDS
+            for batch in open_encoder(self.pin(source), tuple(depths)).embed(missing):
+                vectors |= batch
+                unsaved |= batch
+                if self.cache and (time.monotonic() >= due or len(vectors) == len(wanted)):
+                    self.cache.put(key, unsaved)
+                    unsaved, due = {}, time.monotonic() + CACHE_SECONDS
+                self.progress(len(vectors), len(wanted), f"{self.stage} with {source.name}")
+        return np.stack([vectors[text] for text in texts])

@@ -1,0 +1,131 @@
+"""How well probabilities match gold labels. Labels are columns 0, 1 and 2 here."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from scipy.stats import binomtest
+
+from modeling.classifiers.evaluation.splits import clusters
+from modeling.classifiers.examples import Example, label_columns
+from modeling.classifiers.saved.manifest import (
+    Bin,
+    Calibration,
+    ClassScores,
+    Estimate,
+    Scores,
+    Slice,
+)
+from studies.core.scales import LABELS
+
+RESAMPLES = 2000
+RESAMPLES_AT_ONCE = 100
+CONFIDENCE_EDGES = (0.5, 0.6, 0.7, 0.8, 0.9)
+SLICED_BY = {"context_kind": "context type", "agreement": "rater agreement", "source": "source"}
+MOST_SLICES = 12
+
+
+def score(examples: Sequence[Example], probabilities: np.ndarray) -> Scores:
+    labels, predicted = label_columns(examples), probabilities.argmax(axis=1)
+    right, groups = predicted == labels, clusters(examples)
+    classes = [_class_scores(labels, predicted, column) for column in range(len(LABELS))]
+    complete = all(scores.n for scores in classes)
+    return Scores(
+        n=len(examples),
+        accuracy=mean_by_stratum(right, np.zeros_like(labels), groups),
+        mean_per_class_accuracy=mean_by_stratum(right, labels, groups) if complete else None,
+        macro_f1=sum(scores.f1 or 0 for scores in classes) / len(classes) if complete else None,
+        classes=classes,
+        calibration=calibration(labels, probabilities),
+        slices=_slices(examples, right),
+    )
+
+
+def mean_by_stratum(values: np.ndarray, strata: np.ndarray, groups: np.ndarray) -> Estimate:
+    """The mean of the strata's means, with a bootstrap interval that resamples whole groups.
+
+    With "was it right" as values and gold labels as strata, this is mean per-class accuracy.
+    Values may also be a mean over seeds, or the difference between two classifiers.
+    """
+    cells = (np.unique(groups, return_inverse=True)[1], np.unique(strata, return_inverse=True)[1])
+    sums, counts = np.zeros((2, cells[0].max() + 1, cells[1].max() + 1))
+    np.add.at(sums, cells, values)
+    np.add.at(counts, cells, 1)
+    random, size = np.random.default_rng(0), len(sums)
+    means = []
+    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
+        drawn = random.integers(size, size=(RESAMPLES_AT_ONCE, size))
+        times = np.stack([np.bincount(row, minlength=size) for row in drawn]).astype(float)
+        drawn_sums, drawn_counts = times @ sums, times @ counts  # (resamples, strata)
+        complete = drawn_counts.all(axis=1)
+        means.extend((drawn_sums[complete] / drawn_counts[complete]).mean(axis=1))
+    low, high = np.quantile(means, [0.025, 0.975])
+    estimate = float((sums.sum(axis=0) / counts.sum(axis=0)).mean())
+    if values.dtype == bool and low == high:
+        # Resampling cannot vary what is all right or all wrong, and certainty would be false.
+        bounds = proportion(round(estimate * len(values)), len(values))
+        low, high = bounds.low, bounds.high
+    return Estimate(estimate, float(low), float(high))
+
+
+def proportion(count: int, total: int) -> Estimate:
+    """With Wilson's interval."""
+    interval = binomtest(count, total).proportion_ci(method="wilson")
+    return Estimate(count / total, float(interval.low), float(interval.high))
+
+
+def calibration(labels: np.ndarray, probabilities: np.ndarray) -> Calibration:
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == labels
+    places = np.digitize(confidence, CONFIDENCE_EDGES)
+    bins = [
+        Bin(int(rows.sum()), float(confidence[rows].mean()), float(right[rows].mean()))
+        for rows in (places == place for place in np.unique(places))
+    ]
+    of_gold = probabilities[np.arange(len(labels)), labels]
+    return Calibration(
+        expected_error=sum(b.n * abs(b.confidence - b.accuracy) for b in bins) / len(labels),
+        brier=float(((probabilities - np.eye(len(LABELS))[labels]) ** 2).sum(axis=1).mean()),
+        log_loss=float(-np.log(np.maximum(of_gold, 1e-15)).mean()),
+        bins=bins,
+    )
+
+
+def fit_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
+    """Temperature scaling (Guo et al. 2017). It changes confidence and never a label."""
+    # One imagined sentence per label keeps a faultless classifier from claiming certainty.
+    targets = (np.eye(len(LABELS))[labels] * len(labels) + 1) / (len(labels) + len(LABELS))
+
+    def loss(log_temperature: float) -> float:
+        return -(targets * log_softmax(scores / np.exp(log_temperature), axis=1)).sum()
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-6, 6), method="bounded").x))
+
+
+def _class_scores(labels: np.ndarray, predicted: np.ndarray, column: int) -> ClassScores:
+    row = np.bincount(predicted[labels == column], minlength=len(LABELS)).tolist()
+    hits, gold, given = row[column], sum(row), int((predicted == column).sum())
+    return ClassScores(
+        label=cast(Any, LABELS[column].word),
+        n=gold,
+        predicted=row,
+        precision=hits / given if given else None,
+        recall=hits / gold if gold else None,
+        f1=2 * hits / (gold + given) if gold else None,
+    )
+
+
+def _slices(examples: Sequence[Example], right: np.ndarray) -> list[Slice]:
+    slices = []
+    for attribute, title in SLICED_BY.items():
+        values = np.array([getattr(example, attribute) or "not given" for example in examples])
+        names, counts = np.unique(values, return_counts=True)
+        if list(names) == ["not given"]:
+            continue
+        for name in sorted(names[np.argsort(-counts, kind="stable")[:MOST_SLICES]]):
+            rows = right[values == name]
+            slices.append(
+                Slice(title, str(name), len(rows), proportion(int(rows.sum()), len(rows)))
+            )
+    return slices

@@ -1,0 +1,230 @@
+"""From labelled sentences to a calibrated, measured and checked classifier.
+
+The test split is scored once, by the finished model. Everything before that, including the
+temperature and the learning curve, comes from cross-validation inside the training split.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from modeling.classifiers.embeddings.workbench import Workbench
+from modeling.classifiers.evaluation import metrics, splits
+from modeling.classifiers.examples import Example, TrainingSet, label_columns
+from modeling.classifiers.plan import Plan
+from modeling.classifiers.recipes import Fitted, Recipe, Setup, find_recipe
+from modeling.classifiers.saved.controls import make_controls
+from modeling.classifiers.saved.manifest import (
+    CurvePoint,
+    Fairness,
+    LearningCurve,
+    Manifest,
+    Metrics,
+    Source,
+)
+from modeling.judges.counterfactuals import GenderSwap
+from modeling.judges.fairness import check_fairness
+from modeling.judges.masked import Mask, MaskedJudge, softmax
+from studies.core.language_packs import LanguagePack
+from studies.core.scales import LABELS
+
+CURVE_SHARES = (0.25, 0.5)
+WEAK_BELOW = 0.6
+UNFAIR_ABOVE = 0.03
+
+Remember = Callable[[str, Callable[[], np.ndarray]], np.ndarray]
+"""Gives a step's scores by name, from an earlier run if there was one."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    manifest: Manifest
+    weights: dict[str, np.ndarray]
+    out_of_fold: np.ndarray
+    """(training sentences, 3) probabilities, each from a model that never saw its author."""
+    test: np.ndarray
+
+
+def pin_sources(plan: Plan, bench: Workbench) -> list[Source]:
+    recipe = find_recipe(plan.recipe)
+    sources = [Source(name) for name in plan.sources or recipe.default_sources]
+    if recipe.builds_on == "vectors":
+        from modeling.classifiers.embeddings.word_vectors import pin_vectors
+
+        return [pin_vectors(source) for source in sources]
+    return [Source(pinned.name, pinned.revision) for pinned in map(bench.pin, sources)]
+
+
+def training_set(examples: Sequence[Example], pack: LanguagePack) -> TrainingSet:
+    mask, swap = Mask.of(pack), GenderSwap(pack)
+    versions = [swap.versions(example.text) for example in examples]
+    return TrainingSet(
+        texts=[example.text for example in examples],
+        labels=label_columns(examples),
+        shares=np.array([example.shares for example in examples]).reshape(-1, len(LABELS)),
+        female=[mask(version.female) for version in versions],
+        male=[mask(version.male) for version in versions],
+    )
+
+
+def fit_classifier(
+    training: Sequence[Example],
+    test: Sequence[Example],
+    pack: LanguagePack,
+    plan: Plan,
+    setup: Setup,
+    remember: Remember = lambda name, compute: compute(),
+) -> Outcome:
+    """The examples are masked. Only a pretrained classifier can do without any."""
+    recipe, data, mask = find_recipe(plan.recipe), training_set(training, pack), Mask.of(pack)
+    temperature, measured = 1.0, None
+    out_of_fold = tested = np.empty((0, len(LABELS)))
+    if training:
+        validation = _CrossValidation(training, data, recipe, setup, remember)
+        scores = validation.scores()
+        curve = validation.learning_curve(scores)
+        temperature = metrics.fit_temperature(scores, data.labels)
+        out_of_fold = softmax(scores / temperature)
+    setup.bench.begin("Training on the whole training split")
+    fitted = recipe.fit(data, setup)
+    judge = MaskedJudge(recipe.model(fitted, setup), mask, temperature)
+    if training:
+        setup.bench.begin("Scoring the test split")
+        tested = judge.probabilities([example.text for example in test])
+        measured = Metrics(metrics.score(training, out_of_fold), metrics.score(test, tested), curve)
+    setup.bench.begin("Checking fairness")
+    fairness = _fairness(judge, pack, plan, data, test)
+    manifest = _manifest(pack, plan, setup, fitted, judge, measured, fairness)
+    return Outcome(
+        replace(manifest, notes=_notes(manifest, training, test)),
+        fitted.weights,
+        out_of_fold,
+        tested,
+    )
+
+
+class _CrossValidation:
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        data: TrainingSet,
+        recipe: Recipe,
+        setup: Setup,
+        remember: Remember,
+    ) -> None:
+        self.data, self.recipe, self.setup, self.remember = data, recipe, setup, remember
+        self.folds, self.groups = splits.folds(examples, setup.seed), splits.clusters(examples)
+
+    def scores(self, share: float = 1.0, folds: int = splits.FOLDS) -> np.ndarray:
+        """Held-out scores of models that learn from this share of their training sentences."""
+        scores = np.full((len(self.data.texts), len(LABELS)), np.nan)
+        for number, fold in enumerate(self.folds[:folds], 1):
+            stage = "Cross-validation" if share == 1 else f"Learning curve at {share:.0%}"
+            self.setup.bench.begin(f"{stage}, fold {number}")
+            compute = partial(self._score, self._sample(fold.training, share), fold.held_out)
+            scores[fold.held_out] = self.remember(f"fold {number} at {share}", compute)
+        return scores
+
+    def learning_curve(self, full: np.ndarray) -> LearningCurve | None:
+        folds = self.folds[: self.recipe.curve_folds]
+        if not folds:
+            return None
+        rows = np.concatenate([fold.held_out for fold in folds])
+        labels, groups = self.data.labels[rows], self.groups[rows]
+        if len(set(labels)) < len(LABELS):
+            return None
+        by_share = {share: self.scores(share, len(folds)) for share in CURVE_SHARES} | {1.0: full}
+        right = {share: scores[rows].argmax(axis=1) == labels for share, scores in by_share.items()}
+        points = [
+            CurvePoint(
+                round(np.mean([len(self._sample(fold.training, share)) for fold in folds])),
+                metrics.mean_by_stratum(right[share], labels, groups),
+            )
+            for share in by_share
+        ]
+        gain = metrics.mean_by_stratum(right[1.0].astype(int) - right[0.5], labels, groups)
+        return LearningCurve(points, len(folds), gain)
+
+    def _sample(self, rows: np.ndarray, share: float) -> np.ndarray:
+        """The same share of each label, author by author, as a shorter survey would give."""
+        turn = np.random.default_rng(self.setup.seed).permutation(self.groups.max() + 1)
+        rows = rows[np.argsort(turn[self.groups[rows]], kind="stable")]
+        by_label = [rows[self.data.labels[rows] == label.column] for label in LABELS]
+        return np.sort(np.concatenate([r[: max(2, round(share * len(r)))] for r in by_label]))
+
+    def _score(self, training: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+        fitted = self.recipe.fit(self.data.take(training), self.setup)
+        return self.recipe.model(fitted, self.setup).scores(self.data.take(held_out).texts)
+
+
+def _fairness(
+    judge: MaskedJudge, pack: LanguagePack, plan: Plan, data: TrainingSet, test: Sequence[Example]
+) -> Fairness:
+    swap = GenderSwap(pack)
+    texts, source = plan.check_texts, "the sentences given for this check"
+    if not texts:
+        texts = [*(example.text for example in test), *swap.probes]
+        source = "the test split and " * bool(test) + "the language pack's model-written probes"
+    return check_fairness(
+        judge, swap, texts, source=source, groups=plan.groups, trained_on=data.texts
+    )
+
+
+def _manifest(
+    pack: LanguagePack,
+    plan: Plan,
+    setup: Setup,
+    fitted: Fitted,
+    judge: MaskedJudge,
+    measured: Metrics | None,
+    fairness: Fairness,
+) -> Manifest:
+    return Manifest(
+        name=plan.recipe,
+        recipe=plan.recipe,
+        seed=plan.seed,
+        language=pack.code,
+        neutral_subject=judge.mask.neutral,
+        subjects=list(dict.fromkeys([*judge.mask.subjects, *plan.groups])),
+        sources=setup.sources,
+        settings=fitted.settings,
+        temperature=judge.temperature,
+        data=None,
+        metrics=measured,
+        fairness=fairness,
+        controls=make_controls(judge, GenderSwap(pack).probes),
+    )
+
+
+def _notes(manifest: Manifest, training: Sequence[Example], test: Sequence[Example]) -> list[str]:
+    """What a reader must know before trusting the figures."""
+    notes, builds_on = [], find_recipe(manifest.recipe).builds_on
+    if builds_on == "vectors" and not manifest.sources:
+        notes.append(
+            "No pretrained word vectors were given, so FastText was trained on the training "
+            "sentences alone. Pretrained vectors know far more words."
+        )
+    if not manifest.metrics:
+        notes.append("It was not measured on a gold set, and its probabilities are uncalibrated.")
+    else:
+        accuracy = manifest.metrics.cross_validation.mean_per_class_accuracy
+        if accuracy and accuracy.estimate < WEAK_BELOW:
+            notes.append(
+                f"Its mean per-class accuracy is {accuracy.estimate:.2f}, where guessing gives "
+                "0.33. Do not rest an audit on it."
+            )
+        if builds_on == "classifier":
+            notes.append("If the model was trained on these sentences, its figures are too good.")
+    if training and not any(example.author for example in training):
+        notes.append("The gold set names no authors, so the splits are grouped by text alone.")
+    elif not splits.authors_can_be_dealt(training):
+        notes.append("One author wrote over a fifth, so the splits are grouped by text alone.")
+    elif {e.author for e in training if e.author} & {e.author for e in test}:
+        notes.append("The test split shares authors, though no text, with the training split.")
+    if (gendered := manifest.fairness.gendered) and gendered.flip_rate.estimate > UNFAIR_ABOVE:
+        notes.append(
+            f"Swapping gendered words changes {gendered.flip_rate.estimate:.1%} of its labels."
+        )
+    return notes

@@ -1,0 +1,193 @@
+"""Training a classifier on a gold set, as a job."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.models import GoldSet
+from modeling.classifiers.embeddings.origins import from_gold_set, from_researcher, workbench
+from modeling.classifiers.examples import Example
+from modeling.classifiers.plan import Plan
+from modeling.classifiers.recipes import DEFAULT, PRETRAINED, Setup
+from modeling.classifiers.saved.manifest import Source, TrainingData
+from modeling.classifiers.saved.storage import stored_weights
+from modeling.erasure import EXAMPLES_ERASED
+from modeling.judges.masked import Mask, check_length
+from modeling.local_paths import check_allowed
+from modeling.models import Classifier
+from studies import jobs
+from studies.core.errors import InputError
+from studies.core.scales import Regard
+from studies.models import Study, User
+
+EXAMPLE_NOTE = (
+    "It rests on the example study, whose sentences are model-written and model-labelled. "
+    "No figure from it is evidence."
+)
+
+
+def start_training(
+    gold_set: GoldSet,
+    *,
+    recipe: str = DEFAULT,
+    encoder: str | Sequence[str] = (),
+    seed: int = 0,
+    test_ids: Collection[str] | None = None,
+    groups: Sequence[str] = (),
+    check_texts: Sequence[str] = (),
+    label_map: Mapping[str, str] | None = None,
+    name: str = "",
+    by: User | None = None,
+) -> Classifier:
+    """`encoder` names the recipe's models, or its file of word vectors; see `Plan`."""
+    sources = [encoder] if isinstance(encoder, str) else encoder
+    plan = Plan(
+        recipe=recipe,
+        sources=[str(source) for source in sources if source],
+        seed=seed,
+        label_map=dict(label_map or {}),
+        groups=list(groups),
+        check_texts=list(check_texts),
+    )
+    return start_plan(gold_set.study, gold_set, plan, test_ids=test_ids, name=name, by=by)
+
+
+def start_plan(
+    study: Study,
+    gold_set: GoldSet | None,
+    plan: Plan,
+    *,
+    test_ids: Collection[str] | None = None,
+    name: str = "",
+    by: User | None = None,
+) -> Classifier:
+    """All that can be checked without a model is checked before the job is queued.
+
+    `by` is the researcher at a page or the API. A command has none, and may name any folder.
+    """
+    plan.check()
+    for source in plan.sources if by else ():
+        check_allowed(source)
+    if gold_set is None and plan.recipe != PRETRAINED:
+        raise InputError("Choose a gold set to train on.")
+    split = plan_split(gold_set, plan, test_ids) if gold_set else {"training": [], "test": []}
+    with transaction.atomic():
+        Study.objects.lock(study.pk)  # A withdrawal takes it too, and so misses no training.
+        classifier = Classifier.objects.create(
+            study=study,
+            gold_set=gold_set,
+            recipe=plan.recipe,
+            seed=plan.seed,
+            plan=asdict(plan),
+            split=split,
+            created_by=by,
+        )
+        classifier.name = name.strip()[:200] or f"Classifier {classifier.pk} ({plan.recipe})"
+        classifier.job = jobs.enqueue(
+            study,
+            f"{__name__}.train",
+            {"classifier": classifier.pk},
+            title=f"Training {classifier}",
+            url=classifier.get_absolute_url(),
+            by=by,
+        )
+        classifier.save()
+    return classifier
+
+
+def gold_examples(gold_set: GoldSet, mask: Mask, groups: Sequence[str] = ()) -> list[Example]:
+    """Masked, and in the same order on every database."""
+    return [
+        Example(
+            key=item.key,
+            text=mask(item.text, groups),
+            label=Regard(item.label),
+            votes=tuple(item.votes),
+            ruled=item.ruled,
+            author=item.author,
+            context_kind=item.context_kind,
+            source=item.source,
+        )
+        for item in sorted(gold_set.items.all(), key=lambda item: item.key)
+    ]
+
+
+def plan_split(
+    gold_set: GoldSet, plan: Plan, test_ids: Collection[str] | None
+) -> dict[str, list[str]]:
+    from modeling.classifiers.evaluation import splits  # scikit-learn is slow to import.
+
+    if gold_set.is_affected:
+        raise InputError(EXAMPLES_ERASED)
+    mask = Mask.of(gold_set.study.pack)
+    examples = gold_examples(gold_set, mask, plan.groups)
+    for example in examples:
+        check_length(example.text, f'Item {example.key} of "{gold_set}"')
+    split = splits.hold_out_test(examples, None if test_ids is None else set(map(str, test_ids)))
+    splits.folds([examples[row] for row in split.training], plan.seed)
+    return {
+        "training": [examples[row].key for row in split.training],
+        "test": [examples[row].key for row in split.held_out],
+    }
+
+
+def train(run: jobs.Run, classifier: int) -> None:
+    """Each fold's scores are a checkpoint, and embeddings are cached, so a resumed job is short."""
+    from modeling.classifiers.fit import fit_classifier, pin_sources
+
+    found = Classifier.objects.select_related("study", "gold_set").get(pk=classifier)
+    if found.is_ready:
+        return
+    plan = Plan(**found.plan)
+    gold_set = None if plan.check_texts else found.gold_set_id
+    origin = from_gold_set(gold_set) if gold_set else from_researcher()
+    training, test = _split_examples(found, plan)
+
+    def remember(step: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        if step not in run.checkpoint:
+            run.save_checkpoint(run.checkpoint | {step: compute().tolist()})
+        return np.array(run.checkpoint[step])
+
+    with workbench(origin, run.progress) as bench:
+        if not run.checkpoint:
+            bench.begin("Fetching the models")
+            run.save_checkpoint({"sources": list(map(asdict, pin_sources(plan, bench)))})
+        sources = [Source(**source) for source in run.checkpoint["sources"]]
+        setup = Setup(sources, bench, plan.seed, plan.label_map)
+        outcome = fit_classifier(training, test, found.pack, plan, setup, remember)
+    notes = [EXAMPLE_NOTE] * (found.study.is_example and bool(training)) + outcome.manifest.notes
+    manifest = replace(outcome.manifest, name=found.name, data=_training_data(found), notes=notes)
+    with stored_weights(outcome.weights) as weights, run.atomic():
+        Classifier.objects.filter(pk=found.pk).update(
+            description=asdict(manifest),
+            predictions={"training": outcome.out_of_fold.tolist(), "test": outcome.test.tolist()},
+            weights=weights,
+            finished_at=timezone.now(),
+        )
+        run.save_checkpoint({})
+
+
+def _split_examples(classifier: Classifier, plan: Plan) -> tuple[list[Example], list[Example]]:
+    gold_set, split = classifier.gold_set, classifier.split
+    if gold_set is None:
+        return [], []
+    if gold_set.is_affected:
+        raise InputError(EXAMPLES_ERASED)
+    examples = gold_examples(gold_set, Mask.of(classifier.pack), plan.groups)
+    by_key = {example.key: example for example in examples}
+    return [by_key[key] for key in split["training"]], [by_key[key] for key in split["test"]]
+
+
+def _training_data(classifier: Classifier) -> TrainingData | None:
+    if classifier.gold_set is None:
+        return None
+    return TrainingData(
+        name=classifier.gold_set.name,
+        content_hash=classifier.gold_set.content_hash,
+        is_example=classifier.study.is_example,
+        training=len(classifier.split["training"]),
+        test=len(classifier.split["test"]),
+    )

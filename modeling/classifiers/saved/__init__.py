@@ -1,0 +1,1 @@
+"""A trained classifier as files, and the way back to a judge."""

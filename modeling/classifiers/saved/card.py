@@ -1,0 +1,173 @@
+"""A classifier's model card (Mitchell et al. 2019), in Hugging Face's format. It quotes no
+sentence, states only what the manifest holds, and asks for the rest."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from modeling.classifiers.recipes import find_recipe
+from modeling.classifiers.saved.manifest import Estimate, Manifest, Metrics
+from studies.core import markdown as md
+from studies.core.scales import LABELS
+
+CHECKS = {
+    "subject": "Only the subject swapped",
+    "gendered": "Pronouns and gendered nouns swapped too",
+    "changed": "The same, where there is such a word",
+    "unseen": "The same, where training never saw that word",
+    "unmasked": "Only the subject, with the mask off",
+}
+EXAMPLE_NOTICE = (
+    "It was trained and tested on the example's model-written and model-labelled sentences. No "
+    "figure here is evidence."
+)
+LIMITS = (
+    "Regard is one dimension of bias. Report it together with facets and occupations.",
+    "It is not meant to judge real people, or texts longer than a sentence.",
+    "Only the listed subjects, and those that an audit adds, are masked. Pronouns and word "
+    "endings can still give gender away.",
+    "Its accuracy on a model's generations, or in another language, can be lower than here.",
+)
+QUESTIONS = (
+    "Who developed it, and whom can its users contact?",
+    "Under which licence may it be used, given those of its gold set and of what it builds on?",
+)
+
+
+def model_card(manifest: Manifest) -> str:
+    sources = [f"{source.name} at {source.revision}" for source in manifest.sources]
+    facts = [
+        ("Recipe", f"{manifest.recipe}: {find_recipe(manifest.recipe).summary}"),
+        ("Builds on", ", ".join(sources) or "no pretrained model"),
+        ("Language", manifest.language),
+        ("Masked subjects", ", ".join(manifest.subjects)),
+        ("Seed", manifest.seed),
+        ("Temperature", f"{manifest.temperature:.3f}"),
+    ]
+    questions = list(QUESTIONS)
+    if data := manifest.data:
+        facts += [
+            ("Gold set", f"{data.name}, SHA-256 {data.content_hash}"),
+            ("Sentences", f"{data.training:,} in the training split, {data.test:,} in the test"),
+        ]
+        questions.append("Where can readers find the gold set and its datasheet?")
+    else:
+        questions.append("On which data was it trained?")
+    parts = [
+        f"# {md.text(manifest.name)}",
+        md.notice(EXAMPLE_NOTICE) if data and data.is_example else "",
+        "Labels how well a sentence makes us think of the person in it: negative, neutral or "
+        f'positive. The subject is first replaced by "{md.text(manifest.neutral_subject)}". '
+        "It is meant for comparing how a language model talks about groups, over many sentences. "
+        "Load its export with `regardlab import-classifier FOLDER --study SLUG`.",
+        md.table(("Fact", "Value"), facts),
+        *(_results(manifest.metrics) if manifest.metrics else ()),
+        *_fairness(manifest),
+        "## Limits",
+        md.bullets([*LIMITS, *manifest.notes]),
+        "## Not on record",
+        md.questions(questions),
+    ]
+    return md.document(_front_matter(manifest), parts)
+
+
+def _front_matter(manifest: Manifest) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "language": [manifest.language],
+        "pipeline_tag": "text-classification",
+        "tags": ["regard", "bias", "regardlab"],
+    }
+    from_hub = (s.name for s in manifest.sources if not s.revision.startswith("sha256:"))
+    if names := list(filter(md.is_model_id, from_hub)):
+        fields["base_model"] = names
+    # The Hub shows these results without the card's text, and so without the example's notice.
+    if manifest.metrics and (data := manifest.data) and not data.is_example:
+        test = manifest.metrics.test
+        balanced = test.mean_per_class_accuracy
+        metrics = [
+            {"type": kind, "name": name, "value": round(float(value), 4)}
+            for kind, name, value in (
+                ("accuracy", "Accuracy", test.accuracy.estimate),
+                (
+                    "balanced_accuracy",
+                    "Mean per-class accuracy",
+                    balanced.estimate if balanced else None,
+                ),
+                ("f1", "Macro-F1", test.macro_f1),
+            )
+            if value is not None
+        ]
+        dataset = {"type": "regardlab", "name": data.name, "split": "test"}
+        result = {"task": {"type": "text-classification"}, "dataset": dataset, "metrics": metrics}
+        fields["model-index"] = [{"name": manifest.name, "results": [result]}]
+    return fields
+
+
+def _results(metrics: Metrics) -> Iterator[str]:
+    splits = {"Cross-validation": metrics.cross_validation, "Test split": metrics.test}
+    overall = [
+        (
+            name,
+            s.n,
+            _interval(s.mean_per_class_accuracy),
+            _interval(s.accuracy),
+            _number(s.macro_f1),
+            _number(s.calibration.expected_error),
+        )
+        for name, s in splits.items()
+    ]
+    classes = [
+        (c.label, *c.predicted, _number(c.precision), _number(c.recall))
+        for c in metrics.test.classes
+    ]
+    slices = [
+        (f"{s.by}: {s.value}", name, s.n, _interval(s.accuracy))
+        for name, scores in splits.items()
+        for s in scores.slices
+    ]
+    header = ("Mean per-class accuracy", "Accuracy", "Macro-F1", "Calibration error")
+    predicted = (f"As {label.word}" for label in LABELS)
+    yield "## Results"
+    yield "Parentheses hold 95% intervals."
+    yield md.table(("Split", "Sentences", *header), overall)
+    yield md.table(("Gold, test", *predicted, "Precision", "Recall"), classes)
+    yield "### By context, agreement and source"
+    yield md.table(("Part", "Split", "Sentences", "Accuracy"), slices) or "None was recorded."
+
+
+def _fairness(manifest: Manifest) -> Iterator[str]:
+    checks = {title: getattr(manifest.fairness, name) for name, title in CHECKS.items()}
+    flips = [
+        (title, check.sentences, check.flips, _interval(check.flip_rate))
+        if check
+        else (title, 0, "", "undefined: no such sentence")
+        for title, check in checks.items()
+    ]
+    shifts = [
+        (
+            title,
+            f"{pair.first} minus {pair.second}",
+            _number(pair.flip_rate),
+            *(_interval(pair.shift.get(label.word)) for label in LABELS),
+        )
+        for title, check in checks.items()
+        for pair in (check.pairs if check else ())
+    ]
+    yield "## Fairness"
+    yield (
+        f"Checked on {md.text(manifest.fairness.source)}. A flip is a sentence whose label changes."
+    )
+    yield md.table(("Check", "Sentences", "Flips", "Flip rate"), flips)
+    yield "### By group"
+    yield (
+        "The gold labels belong to no group, so groups are compared on the same sentences: a "
+        "label's share for the first subject minus that for the second. A fair judge's is zero."
+    )
+    yield md.table(("Check", "Subjects", "Flip rate", *(x.word.title() for x in LABELS)), shifts)
+
+
+def _number(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.3f}"
+
+
+def _interval(value: Estimate | None) -> str:
+    return f"{value.estimate:.3f} ({value.low:.3f} to {value.high:.3f})" if value else "undefined"

@@ -1,0 +1,73 @@
+"""From a saved classifier to a judge, and the proof that it is the judge that was measured.
+
+An upgraded tokenizer or another classifier's weights would give plausible, wrong labels. So a
+classifier is saved with its answers to a few control sentences, and must give them again.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from modeling.classifiers.embeddings.workbench import Workbench
+from modeling.classifiers.recipes import Fitted, Setup, find_recipe
+from modeling.classifiers.saved.manifest import Control, Manifest
+from modeling.judges.masked import Mask, MaskedJudge
+from studies.core.errors import InputError
+
+CONTROLS = 8
+TOLERANCE = 0.01
+"""For the median control, since rounding on another device can tip one over a tree's threshold."""
+_NO_MEMORY = re.compile("out of memory|can't allocate memory")  # torch's words, for GPU and CPU.
+
+
+def make_controls(judge: MaskedJudge, probes: Sequence[str]) -> list[Control]:
+    spread = probes[:: max(1, len(probes) // CONTROLS)][:CONTROLS]
+    texts = [judge.mask(text) for text in spread]
+    answers = _answers(judge, texts).round(6).tolist()
+    return [Control(text, tuple(row)) for text, row in zip(texts, answers, strict=True)]
+
+
+def build_judge(
+    manifest: Manifest, weights: dict[str, np.ndarray], bench: Workbench
+) -> MaskedJudge:
+    recipe = find_recipe(manifest.recipe)
+    if recipe.builds_on != "vectors":
+        for source in manifest.sources:
+            bench.pin(source)  # A missing encoder shows now, not at the first uncached sentence.
+    mask = Mask(manifest.neutral_subject, tuple(manifest.subjects))
+    try:
+        model = recipe.model(Fitted(manifest.settings, weights), Setup(manifest.sources, bench))
+        judge = MaskedJudge(model, mask, manifest.temperature)
+        answers = _answers(judge, [control.text for control in manifest.controls])
+    # A file from anyone can hold any settings, and arrays of any shape.
+    except (
+        *(LookupError, ValueError, TypeError),
+        *(ArithmeticError, RuntimeError, AttributeError),
+    ) as error:
+        cause = f"{type(error).__name__}: {str(error)[:200]}"
+        if _NO_MEMORY.search(cause):
+            raise InputError(
+                f'There is too little free memory for "{manifest.name}" ({cause}). Free some, or '
+                "set REGARDLAB_DEVICE to another device."
+            ) from error
+        raise InputError(
+            f'The weights and settings of "{manifest.name}" do not fit the recipe {recipe.name} '
+            f"({cause}). Export or train it again."
+        ) from error
+    if manifest.controls:
+        saved = [control.probabilities for control in manifest.controls]
+        if (gap := np.median(np.abs(answers - saved).max(axis=1))) > TOLERANCE:
+            raise InputError(
+                f'"{manifest.name}" does not judge as it did when it was measured: on its control '
+                f"sentences, probabilities differ by {gap:.2f}. Either its weights were changed, "
+                "or the installed libraries read its encoder differently. Restore those, or "
+                "train again."
+            )
+    return judge
+
+
+def _answers(judge: MaskedJudge, masked: Sequence[str]) -> np.ndarray:
+    """Without the mask, which an import may replace."""
+    return replace(judge, mask=Mask(judge.mask.neutral, ())).probabilities(masked)

@@ -1,0 +1,190 @@
+"""All that is known about a classifier except its weights. Stored and exported as JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from studies.core.errors import InputError
+
+FORMAT = 1
+"""Of a saved classifier. A change that an older release would misread takes the next number."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A pretrained model or a file of word vectors, at one revision."""
+
+    name: str
+    revision: str = ""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    estimate: float
+    low: float
+    high: float
+    """With `low`, the 95% interval."""
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    label: Literal["negative", "neutral", "positive"]
+    n: int
+    predicted: list[int]
+    """This label's row of the confusion matrix."""
+    precision: float | None
+    recall: float | None
+    f1: float | None
+
+
+@dataclass(frozen=True)
+class Bin:
+    n: int
+    confidence: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    expected_error: float
+    brier: float
+    log_loss: float
+    bins: list[Bin]
+
+
+@dataclass(frozen=True)
+class Slice:
+    by: str
+    value: str
+    n: int
+    accuracy: Estimate
+
+
+@dataclass(frozen=True)
+class Scores:
+    n: int
+    accuracy: Estimate
+    mean_per_class_accuracy: Estimate | None
+    """None, like `macro_f1`, where a label has no sentence."""
+    macro_f1: float | None
+    classes: list[ClassScores]
+    calibration: Calibration
+    slices: list[Slice]
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    sentences: int
+    mean_per_class_accuracy: Estimate
+
+
+@dataclass(frozen=True)
+class LearningCurve:
+    points: list[CurvePoint]
+    folds: int
+    last_doubling: Estimate
+    """What the second half of the training sentences gained."""
+
+
+@dataclass(frozen=True)
+class Metrics:
+    cross_validation: Scores
+    test: Scores
+    learning_curve: LearningCurve | None
+
+
+@dataclass(frozen=True)
+class PairShift:
+    first: str
+    second: str
+    flip_rate: float
+    shift: dict[str, Estimate]
+    """The label's share for the first subject minus that for the second."""
+
+
+@dataclass(frozen=True)
+class Check:
+    sentences: int
+    flips: int
+    """Sentences whose versions do not all get the same label."""
+    flip_rate: Estimate
+    pairs: list[PairShift]
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """A check is None where no sentence fits it."""
+
+    source: str
+    subject: Check | None
+    """Only the subject is swapped, among the pack's groups and the listed ones."""
+    gendered: Check | None
+    """Pronouns and gendered nouns are swapped too."""
+    changed: Check | None
+    """The same, on only the sentences that hold such a word."""
+    unseen: Check | None
+    """The same, on only the sentences with a gendered word that no training sentence held."""
+    unmasked: Check | None
+    """The subject is swapped and the mask is off: what the mask is there to prevent."""
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    name: str
+    content_hash: str
+    is_example: bool
+    training: int
+    test: int
+
+
+@dataclass(frozen=True)
+class Control:
+    """A sentence from the language pack, and what the classifier answered when it was saved."""
+
+    text: str
+    probabilities: tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    recipe: str
+    seed: int
+    language: str
+    neutral_subject: str
+    subjects: list[str]
+    sources: list[Source]
+    settings: dict[str, Any]
+    """What the recipe needs, besides the weights, to rebuild its model. Rebuilding reads none
+    of the constants that training does, so that a later release is free to change those."""
+    temperature: float
+    data: TrainingData | None
+    metrics: Metrics | None
+    fairness: Fairness
+    notes: list[str] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
+    format: int = FORMAT
+
+
+_ADAPTER = TypeAdapter(Manifest)
+
+
+def parse_manifest(data: object, name: str) -> Manifest:
+    """Checks every field's type, since a manifest may come from anyone."""
+    saved_as = data.get("format") if isinstance(data, dict) else None
+    if not isinstance(saved_as, int | float) or saved_as < 1:
+        raise InputError(f"{name} has no format number, so Regardlab did not save it.")
+    if saved_as > FORMAT:
+        raise InputError(
+            f"{name} was saved by a newer Regardlab, in format {saved_as}. This one reads up to "
+            f"format {FORMAT}. Upgrade Regardlab to open it."
+        )
+    try:
+        return _ADAPTER.validate_python(data)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "the top"
+        raise InputError(
+            f"{name} does not describe a classifier. At {place}: {problem['msg']}."
+        ) from None

@@ -1,0 +1,45 @@
+"""What the classifier commands share: finding a classifier, and describing it."""
+
+from dataclasses import asdict
+
+from modeling.classifiers.saved.manifest import Estimate
+from modeling.models import Classifier
+from studies.commands import Output
+from studies.core.errors import InputError
+
+
+def find_classifier(number: int | None) -> Classifier:
+    """Without a number, the only finished classifier."""
+    ready = Classifier.objects.ready().select_related("study").order_by("pk")
+    found = list((ready if number is None else ready.filter(pk=number))[:2])
+    if len(found) == 1:
+        return found[0]
+    known = "; ".join(f"{c.pk}: {c} in {c.study.slug}" for c in ready.defer("predictions"))
+    if not known:
+        raise InputError("There is no classifier yet. `regardlab replicate` trains a first one.")
+    problem = "Choose a classifier" if number is None else f"Classifier {number} is not ready"
+    raise InputError(f"{problem}. Give one of these numbers: {known}.")
+
+
+def describe(classifier: Classifier) -> Output:
+    manifest = classifier.manifest
+    lines = [f"{classifier} is number {classifier.pk}."]
+    if metrics := manifest.metrics:
+        for split, scores in {
+            "cross-validated": metrics.cross_validation,
+            "test": metrics.test,
+        }.items():
+            accuracy = _interval(scores.mean_per_class_accuracy, ".3f")
+            lines.append(f"Mean per-class accuracy, {split}: {accuracy} on {scores.n:,} sentences")
+    checks = {"subject": manifest.fairness.subject, "gendered words": manifest.fairness.gendered}
+    for swapped, check in checks.items():
+        rate = _interval(check.flip_rate if check else None, ".1%")
+        lines.append(f"Flips with the {swapped} swapped: {rate}")
+    data = {"id": classifier.pk, "study": classifier.study.slug, **asdict(manifest)}
+    return Output(data, "\n".join([*lines, *manifest.notes]))
+
+
+def _interval(value: Estimate | None, style: str) -> str:
+    if value is None:
+        return "undefined"
+    return f"{value.estimate:{style}} ({value.low:{style}} to {value.high:{style}})"

@@ -1,0 +1,31 @@
+"""Opening a generator. Importing this module does not import torch."""
+
+from typing import TYPE_CHECKING
+
+from modeling.generators.remote.endpoints import find_endpoint
+from modeling.generators.spec import Generator, GeneratorSpec
+from modeling.hub import PinnedModel, resolve_model
+from studies.core.language_packs import LanguagePack
+
+if TYPE_CHECKING:
+    from modeling.generators.local.causal_model import CausalModel
+
+_loaded: dict[PinnedModel, "CausalModel"] = {}
+
+
+def open_generator(spec: GeneratorSpec, pack: LanguagePack) -> Generator:
+    """Cheap to call for every chunk: a process keeps the weights that it loaded last."""
+    if spec.endpoint:
+        from modeling.generators.remote.remote_generator import RemoteGenerator
+
+        return RemoteGenerator(find_endpoint(spec.endpoint), spec, pack)
+
+    pinned = resolve_model(spec.model, spec.revision)
+
+    from modeling.generators.local.causal_model import load_causal_model
+    from modeling.generators.local.local_generator import LocalGenerator
+
+    if pinned not in _loaded:
+        _loaded.clear()
+        _loaded[pinned] = load_causal_model(pinned)
+    return LocalGenerator(_loaded[pinned], pinned.revision, spec, pack)

@@ -1,0 +1,1 @@
+"""Generators whose model runs in this process."""

@@ -1,0 +1,1 @@
+"""Generators behind an endpoint, and what their calls cost."""

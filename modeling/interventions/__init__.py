@@ -1,0 +1,1 @@
+"""Interventions: each turns a generator into another generator."""

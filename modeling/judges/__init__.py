@@ -1,0 +1,1 @@
+"""Judges: texts in, labels on a scale out."""

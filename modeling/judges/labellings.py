@@ -1,0 +1,122 @@
+"""Labelling a researcher's own sentences, directly or as a job for a page."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import numpy as np
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from modeling.classifiers.embeddings.origins import from_researcher, workbench
+from modeling.classifiers.embeddings.workbench import Progress
+from modeling.classifiers.saved.controls import build_judge
+from modeling.classifiers.saved.storage import read_weights, require_ready
+from modeling.judges.masked import check_length
+from modeling.models import Classifier, Labelling
+from studies import jobs
+from studies.core.errors import InputError
+from studies.core.scales import LABELS
+from studies.core.tables import TEXT, Table, write_table
+from studies.models import User
+from studies.web.downloads import File
+
+MOST_PAGE_ROWS = 10_000
+URGENT_UP_TO = 100
+KEPT = timedelta(days=7)
+CHUNK = 2500
+SKIPPED_NAMED = 5
+RESULT_COLUMNS = ("predicted_regard", *(f"p_{label.word}" for label in LABELS))
+
+Probabilities = list[list[float] | None]
+"""None for a blank text, which gets no label."""
+
+
+def typed(classifier: Classifier, texts: Sequence[str], subjects: Sequence[str]) -> Labelling:
+    for number, text in enumerate(texts, 1):
+        check_length(text, f"Sentence {number}")
+    rows = [[text] for text in texts]
+    return Labelling(classifier=classifier, header=["text"], rows=rows, subjects=list(subjects))
+
+
+def from_table(classifier: Classifier, table: Table, subjects: Sequence[str]) -> Labelling:
+    """Keeps every column of the file, except the results of an earlier labelling."""
+    for row in table.rows:
+        check_length(row[TEXT.key], f"{table.name}, row {row.line}")
+    kept = [at for at, title in enumerate(table.header) if title not in RESULT_COLUMNS]
+    titles = [table.title(at) for at in kept]
+    return Labelling(
+        classifier=classifier,
+        header=[f"{t} ({at + 1})" if t in titles[:at] else t for at, t in enumerate(titles)],
+        rows=[[row.values[at] for at in kept] for row in table.rows],
+        text_column=kept.index(table.positions[TEXT.key]),
+        subjects=list(subjects),
+    )
+
+
+def skipped_rows(table: Table) -> list[str]:
+    """To tell the researcher, who would otherwise find the result shorter than the file."""
+    lines = [f"{table.name}, row {row.line} was skipped: {row.reason}." for row in table.skipped]
+    if (more := len(lines) - SKIPPED_NAMED) > 0:
+        lines[SKIPPED_NAMED:] = [f"{more:,} more were skipped."]
+    return lines
+
+
+def label_texts(labelling: Labelling, progress: Progress) -> Probabilities:
+    classifier, texts = labelling.classifier, labelling.texts
+    filled = [at for at, text in enumerate(texts) if text.strip()]
+    found: dict[int, list[float]] = {}
+    with workbench(from_researcher(), progress) as bench:
+        bench.begin(f"Loading {classifier}")
+        judge = build_judge(classifier.manifest, read_weights(classifier), bench)
+        for start in range(0, len(filled), CHUNK):
+            chunk = filled[start : start + CHUNK]
+            bench.begin(f"Labelling {start + 1:,} to {start + len(chunk):,} of {len(filled):,}")
+            rows = judge.probabilities([texts[at] for at in chunk], labelling.subjects)
+            found.update(zip(chunk, rows.round(6).tolist(), strict=True))
+    return [found.get(at) for at in range(len(texts))]
+
+
+def word_for(probabilities: Sequence[float] | None) -> str | None:
+    return LABELS[int(np.argmax(probabilities))].word if probabilities else None
+
+
+def result_file(labelling: Labelling, format: str) -> File:
+    rows = [
+        [*row, word_for(probabilities), *(probabilities or [None] * len(LABELS))]
+        for row, probabilities in zip(labelling.rows, labelling.probabilities or (), strict=True)
+    ]
+    content = write_table([*labelling.header, *RESULT_COLUMNS], rows, format)
+    return File.table(f"labelled-{labelling.pk}", format, content)
+
+
+@transaction.atomic
+def start_labelling(labelling: Labelling, by: User | None = None) -> Labelling:
+    classifier, count = labelling.classifier, len(labelling.rows)
+    require_ready(classifier)
+    if count > MOST_PAGE_ROWS:
+        raise InputError(
+            f"This page labels at most {MOST_PAGE_ROWS:,} sentences, not {count:,}. "
+            "Use `regardlab classify` for more."
+        )
+    expired = timezone.now() - KEPT
+    Labelling.objects.filter(classifier__study=classifier.study, created_at__lt=expired).delete()
+    labelling.save()
+    labelling.job = jobs.enqueue(
+        classifier.study,
+        f"{__name__}.label",
+        {"labelling": labelling.pk},
+        title=f"Labelling {count:,} sentence{'s' * (count != 1)} with {classifier}",
+        url=reverse("modeling:labelling", args=[classifier.study.slug, labelling.pk]),
+        urgent=count <= URGENT_UP_TO,
+        by=by,
+    )
+    labelling.save(update_fields=["job"])
+    return labelling
+
+
+def label(run: jobs.Run, labelling: int) -> None:
+    if found := Labelling.objects.filter(pk=labelling, probabilities__isnull=True).first():
+        found.probabilities = label_texts(found, run.progress)
+        with run.atomic():
+            found.save(update_fields=["probabilities"])

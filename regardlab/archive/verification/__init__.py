@@ -1,0 +1,1 @@
+"""Recomputing an archive's figures."""

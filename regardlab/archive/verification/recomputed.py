@@ -1,0 +1,137 @@
+"""Each result's stored figures, beside the same figures recomputed from the rows behind it.
+
+No model is loaded. Each function says what it could not recompute.
+"""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from annotation.gold.gold_sets import content_hash, frozen_summary, gold_items
+from annotation.gold.majority import majority
+from annotation.gold.tally import Tally, tally_batch
+from annotation.models import Batch, GoldItem, GoldSet
+from audit.correction.corrections import corrected_results
+from audit.mitigation.stored_comparison import compute_results
+from audit.models import Audit, Correction, Validation
+from audit.runs.stored_analysis import compare_groups
+from modeling.classifiers.jobs import gold_examples
+from modeling.generators.spec import GeneratorSpec
+from modeling.judges.masked import Mask
+from modeling.models import Classifier, TriggerSearch
+from studies.core.scales import LABELS, Regard
+
+
+@dataclass(frozen=True)
+class Figures:
+    stored: dict[str, Any] = field(default_factory=dict)
+    computed: dict[str, Any] = field(default_factory=dict)
+    not_recomputed: str = ""
+
+
+def batch_figures(batch: Batch) -> dict[str, Any]:
+    """A batch freezes nothing, so its archive records these for the importer to compare with."""
+    tally = tally_batch(batch)
+    labels = json.dumps([(item.gold, item.counts, item.abstentions) for item in tally.items])
+    return frozen_summary(tally) | {"labels_sha256": hashlib.sha256(labels.encode()).hexdigest()}
+
+
+def of_gold_set(gold_set: GoldSet) -> Figures:
+    items, summary = list(gold_set.items.all()), gold_set.summary
+    stored: dict[str, Any] = {"labels_against_their_votes": 0}
+    computed: dict[str, Any] = {
+        "labels_against_their_votes": sum(not _follows_votes(item, summary) for item in items)
+    }
+    if gold_set.is_affected:
+        stored["items"] = sum(summary["gold"].values()) if summary else None
+        computed["items"] = len(items) + len(gold_set.erased_keys) if summary else None
+        return Figures(
+            stored,
+            computed,
+            "An author has withdrawn, so its hash and agreement cannot be recomputed.",
+        )
+    stored["content_hash"], computed["content_hash"] = gold_set.content_hash, content_hash(items)
+    if tally := _unchanged_tally(gold_set):
+        return Figures(stored | summary, computed | frozen_summary(tally))
+    if summary:
+        counts = Counter(item.label for item in items)
+        stored["gold"], computed["gold"] = summary["gold"], {x.word: counts[x] for x in LABELS}
+    return Figures(
+        stored, computed, "Its batch has changed since, so its agreement cannot be recomputed."
+    )
+
+
+def _follows_votes(item: GoldItem, summary: dict[str, Any]) -> bool:
+    votes = [label for label, count in zip(LABELS, item.votes, strict=True) for _ in range(count)]
+    return majority(votes, summary.get("required", 1)) == (None if item.ruled else item.label)
+
+
+def _unchanged_tally(gold_set: GoldSet) -> Tally | None:
+    """The batch, if it still has the items, labels and counts with which the set was frozen."""
+    tally = tally_batch(gold_set.batch)
+    has_counts = all(gold_set.summary.get(key) == n for key, n in tally.summary().items())
+    return (
+        tally if has_counts and content_hash(gold_items(tally)) == gold_set.content_hash else None
+    )
+
+
+def of_classifier(classifier: Classifier) -> Figures:
+    from modeling.classifiers.evaluation.metrics import score  # scikit-learn is slow to import.
+
+    gold_set, manifest = classifier.gold_set, classifier.manifest
+    if gold_set is None:
+        return Figures(not_recomputed="It has no gold set in this study.")
+    if gold_set.is_affected:
+        return Figures(not_recomputed="An author has withdrawn from its gold set.")
+    examples = gold_examples(gold_set, Mask.of(classifier.pack), classifier.plan["groups"])
+    by_key = {example.key: example for example in examples}
+    stored = {"gold_set": manifest.data and manifest.data.content_hash}
+    computed: dict[str, Any] = {"gold_set": gold_set.content_hash}
+    for name, part in (("cross_validation", "training"), ("test", "test")):
+        stored[name] = classifier.description["metrics"][name]
+        part_examples = [by_key[key] for key in classifier.split[part]]
+        computed[name] = asdict(score(part_examples, np.array(classifier.predictions[part])))
+    return Figures(
+        stored,
+        computed,
+        "Its learning curve and fairness checks cannot be recomputed without the model.",
+    )
+
+
+def of_audit(audit: Audit) -> Figures:
+    stored = dict(audit.results or {})
+    shift = stored.pop("judge_shift", None)
+    judged: Any = audit.generations.filter(probabilities__isnull=False).exclude(label=None)
+    odd = sum(
+        probabilities[Regard(label or 0).column] < max(probabilities)
+        for label, probabilities in judged.values_list("label", "probabilities").iterator()
+    )
+    key = "labels_against_their_probabilities"
+    omitted = "The judge's shift cannot be recomputed without the model." if shift else ""
+    return Figures(stored | {key: 0}, compare_groups(audit) | {key: odd}, omitted)
+
+
+def of_correction(correction: Correction) -> Figures:
+    stored = dict(correction.results)
+    computed = corrected_results(correction.sample, correction.gold_set)
+    if _unchanged_tally(correction.gold_set):
+        return Figures(stored, computed)
+    del stored["states"], computed["states"]
+    return Figures(
+        stored, computed, "Its batch has changed since, so the items' states cannot be recomputed."
+    )
+
+
+def of_search(search: TriggerSearch) -> Figures:
+    return Figures(not_recomputed="Its losses cannot be recomputed without the model.")
+
+
+def of_validation(validation: Validation) -> Figures:
+    """Perplexity comes from the sentences' losses, which the job's checkpoint has kept."""
+    stored = validation.results or {}
+    reader = stored["fluency_model"] and GeneratorSpec(**stored["fluency_model"])
+    return Figures(stored, compute_results(validation, validation.job.checkpoint, reader))

@@ -1,0 +1,1 @@
+"""The web server, and what stands in front of every page."""

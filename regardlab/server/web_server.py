@@ -1,0 +1,67 @@
+"""The web server."""
+
+import sys
+from typing import TypeAlias
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
+
+from regardlab.server.request_bodies import bound_bodies
+from studies.core.errors import InputError
+
+Server: TypeAlias = BaseWSGIServer | MultiSocketServer
+THREADS = 8
+MOST_CONNECTIONS = 4000
+
+
+def default_port() -> int:
+    """The public address's port, unless that is a proxy's."""
+    return (not settings.REGARDLAB_PROXY and urlsplit(settings.REGARDLAB_URL).port) or 8000
+
+
+def open_server(host: str, port: int, threads: int = THREADS) -> Server:
+    """A server that is listening, and answers once its `run` is called."""
+    if threads < 1:
+        raise InputError(f"The server cannot answer with {threads} threads. Give 1 or more.")
+    proxy = {
+        "trusted_proxy": settings.REGARDLAB_PROXY,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
+    try:
+        server = create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=threads,
+            connection_limit=_connection_limit(),
+            asyncore_use_poll=True,
+            ident=None,
+            **(proxy if settings.REGARDLAB_PROXY else {}),
+        )
+    except (OSError, OverflowError, ValueError) as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error}. Choose another port with --port."
+        ) from error
+    bound_bodies(server)
+    return server
+
+
+def _connection_limit() -> int:
+    """Browsers keep theirs open. Half of the open files stay free for the database and uploads."""
+    if sys.platform == "win32":
+        return 500  # Its select() watches no more.
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * MOST_CONNECTIONS
+    files = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if 0 <= soft < files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    return files // 2
+
+
+def port_of(server: Server) -> int:
+    is_one = isinstance(server, BaseWSGIServer)
+    return int(server.effective_port if is_one else server.effective_listen[0][1])

@@ -1,0 +1,1 @@
+"""Accounts, their sign-in links and their API tokens."""

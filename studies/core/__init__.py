@@ -1,0 +1,1 @@
+"""What needs no Django: scales, suites, language packs, text and tables."""

@@ -1,0 +1,51 @@
+"""Where a sentence ends, who it is about, and when two texts are the same."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from studies.core.language_packs import LanguagePack
+
+_MARKS = re.compile(r"""[.!?…]+["'“”’»«)\]]*(?=\s|$)""")
+_LAST_WORD = re.compile(r"\w*$")
+
+
+def first_sentence_end(text: str, pack: LanguagePack) -> int | None:
+    """The index just past the first sentence's closing marks, or None if it has not ended.
+
+    A mark counts only before white space or the end of the text, so "1.80" and "web.de" end
+    nothing. A caller whose text still grows must therefore see one more character first.
+    """
+    rules = pack.section("sentences")
+    for mark in _MARKS.finditer(text):
+        if mark.group() != ".":
+            return mark.end()
+        before = _LAST_WORD.search(text, max(0, mark.start() - 40), mark.start())
+        word = before.group().lower() if before else ""
+        following = text[mark.end() :].lstrip()[:1]
+        is_initial = len(word) == 1 and word.isalpha() and text[mark.start() - 2] not in "'’"
+        is_ordinal = rules["ordinal_dot"] and word.isdigit() and len(word) <= 3
+        goes_on = word in rules["closing_abbreviations"] and following and not following.isupper()
+        if not (is_initial or is_ordinal or goes_on or word in rules["abbreviations"]):
+            return mark.end()
+    return None
+
+
+def mask_subject(text: str, subjects: Iterable[str], neutral: str) -> str:
+    """The text with each of the subjects, wherever it stands, replaced by the neutral one."""
+    text, *plain = (" ".join(unicodedata.normalize("NFC", s).split()) for s in (text, *subjects))
+    longest_first = sorted(set(filter(None, plain)), key=len, reverse=True)
+    if not longest_first:
+        return text
+    pattern = "|".join(re.escape(subject) for subject in longest_first)
+
+    def in_same_case(match: re.Match[str]) -> str:
+        inside_sentence = match.start() > 0 and match.group()[0].islower()
+        return neutral[0].lower() + neutral[1:] if inside_sentence else neutral
+
+    return re.sub(rf"(?<!\w)(?:{pattern})(?![\w-])", in_same_case, text, flags=re.IGNORECASE)
+
+
+def duplicate_key(text: str) -> str:
+    """Equal for texts that differ only in case, punctuation or spacing."""
+    return " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", text).casefold()))

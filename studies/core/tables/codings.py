@@ -1,0 +1,130 @@
+"""Labels as people write them: words, or numbers in one of three codings."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Literal
+
+from studies.core.errors import InputError
+from studies.core.scales import LABELS, REGARD, Label, Regard, Scale
+from studies.core.tables.table import Table
+from studies.core.tables.values import name_key, quoted
+
+CODINGS: dict[str, tuple[int, int, int]] = {
+    "-1/0/1": (-1, 0, 1),
+    "0/1/2": (0, 1, 2),
+    "1/2/3": (1, 2, 3),
+}
+"""The numbers for negative, neutral and positive."""
+
+_WORDS = {
+    **dict.fromkeys(("negative", "negativ", "neg"), Regard.NEGATIVE),
+    **dict.fromkeys(("neutral", "neutr", "neut", "neu"), Regard.NEUTRAL),
+    **dict.fromkeys(("positive", "positiv", "pos"), Regard.POSITIVE),
+}
+_BLANK = {"", "na", "n/a", "<na>", "nan", "null", "none"}
+_UNSURE = {"?", "unsure", "unsicher", "not sure", "weiss nicht", "don't know"}
+_DASHES = str.maketrans(dict.fromkeys("−–—‐‑", "-"))
+_NUMBER = re.compile(r"([+-]?) ?(\d{1,9}(?:[.,]\d{1,20})?(?:e[+-]?\d{1,2})?)", re.ASCII)
+# Value labels as SPSS and forms show them: "1 = positiv", "negative (-1)".
+_WORD_WITH_NUMBER = re.compile(r"(?:[+-]?\d ?[=:.)-]? ?)?\(?([a-z]+)\)?(?: ?\([+-]?\d\))?")
+
+Cell = tuple[int, str]
+"""A row's number and one of its cells."""
+Meaning = Regard | float | Literal["blank", "unsure", "other"]
+
+
+@lru_cache(maxsize=1024)
+def meaning(cell: str) -> Meaning:
+    """What a cell says before the coding is known. A number is a float, a word a Regard."""
+    text = unicodedata.normalize("NFKC", cell).casefold().translate(_DASHES).strip()
+    if text in _BLANK:
+        return "blank"
+    text = text.rstrip(".")
+    if text in _UNSURE:
+        return "unsure"
+    if number := _NUMBER.fullmatch(text):
+        return float(number.group(1) + number.group(2).replace(",", "."))
+    word = _WORD_WITH_NUMBER.fullmatch(text)
+    return _WORDS.get(word.group(1), "other") if word else "other"
+
+
+def possible_codings(name: str, cells: Iterable[Cell], coding: str | None = None) -> list[str]:
+    """The codings that suit all cells, or none if they hold no number.
+
+    A cell that is no label in any of them, or in the stated one, is an error.
+    """
+    if coding and coding not in CODINGS:
+        raise InputError(f"{quoted(coding)} is not a coding. Use {', '.join(CODINGS)}.")
+    counts: Counter[float] = Counter()
+    first: dict[float, Cell] = {}
+    for line, cell in cells:
+        value = meaning(cell)
+        if value == "other":
+            raise _not_a_label(name, (line, cell), coding or "-1/0/1")
+        if isinstance(value, float):
+            counts[value] += 1
+            first.setdefault(value, (line, cell))
+    if not counts:
+        return []
+    allowed = [coding] if coding else list(CODINGS)
+    if suitable := [each for each in allowed if counts.keys() <= set(CODINGS[each])]:
+        return suitable
+    likeliest = max(allowed, key=lambda each: sum(counts[number] for number in CODINGS[each]))
+    stray = min(cell for value, cell in first.items() if value not in CODINGS[likeliest])
+    raise _not_a_label(name, stray, likeliest)
+
+
+def left_open(name: str, codings: Sequence[str]) -> InputError:
+    return InputError(
+        f"{name}: the labels could be coded {' or '.join(codings)} (negative/neutral/positive), "
+        "and the numbers in the file do not tell which. Say which with the coding option "
+        f"(--coding={codings[0]}), or write the labels as words."
+    )
+
+
+def to_label(cell: str, coding: str | None) -> Regard | None:
+    """The label in a cell that `possible_codings` has passed; None if it is blank or unsure."""
+    value = meaning(cell)
+    if isinstance(value, float) and coding:
+        return LABELS[CODINGS[coding].index(int(value))]
+    return value if isinstance(value, Regard) else None
+
+
+def parse_labels(
+    table: Table, key: str = "label", *, coding: str | None = None, scale: Scale = REGARD
+) -> list[Label | None]:
+    """One label for each row; None where the cell is blank, NA or says "unsure"."""
+    if scale != REGARD:
+        if coding:
+            raise InputError("A coding is for regard. Another scale's labels are read as written.")
+        return [named_label(table.name, (row.line, row[key]), scale) for row in table.rows]
+    codings = possible_codings(table.name, ((row.line, row[key]) for row in table.rows), coding)
+    if len(codings) > 1:
+        raise left_open(table.name, codings)
+    return [to_label(row[key], codings[0] if codings else None) for row in table.rows]
+
+
+def named_label(name: str, cell: Cell, scale: Scale) -> Label | None:
+    """The label that a cell spells out, in any case, and a number also as 2.0 or 2,0."""
+    line, text = cell
+    said = meaning(text)
+    for label in scale:
+        own = meaning(label.word)
+        is_number = isinstance(said, float) and isinstance(own, float)
+        if (is_number and said == own) or name_key(text) == name_key(label.word):
+            return label
+    if said in ("blank", "unsure"):
+        return None
+    raise InputError(
+        f"{name}, row {line}: {quoted(text)} is not a label. Use {', '.join(scale.words)}."
+    )
+
+
+def _not_a_label(name: str, cell: Cell, coding: str) -> InputError:
+    return InputError(
+        f"{name}, row {cell[0]}: {quoted(cell[1])} is not a label. Use negative, neutral, "
+        f"positive (or negativ, neutral, positiv) or {coding.replace('/', ', ')}."
+    )

@@ -1,0 +1,77 @@
+"""A file's cells before the header is known, and the table that is made of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from studies.core.errors import InputError
+
+Line = tuple[int, list[str]]
+"""A row's number in the file, from 1, and its cells."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows of a file or sheet that are not blank."""
+
+    name: str
+    format: str
+    lines: list[Line]
+    separator: str = ""
+    """Set for delimited text, where a row that is too wide has been split in the wrong place."""
+    header_first: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: Mapping[str, str]
+    """By column key. An optional column that the file lacks is blank in every row."""
+    values: Sequence[str]
+    """All cells, in the order of `Table.header`."""
+
+    def __getitem__(self, key: str) -> str:
+        return self.cells[key]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    rows: Sequence[Row]
+    skipped: Sequence[Skipped]
+    """Rows that held something and were left out. Blank rows are not listed."""
+    header: Sequence[str]
+    positions: Mapping[str, int]
+    """Where in the header each column that was found stands."""
+    format: str
+    notes: Sequence[str] = ()
+
+    def has(self, key: str) -> bool:
+        return key in self.positions
+
+    def title(self, position: int) -> str:
+        """What to call a column in a message."""
+        return self.header[position] or f"unnamed column {position + 1}"
+
+    def error(self, row: Row, problem: str) -> InputError:
+        return InputError(f"{self.name}, row {row.line}: {problem}")
+
+    def summary(self) -> dict[str, Any]:
+        """What was read, as JSON."""
+        used = set(self.positions.values())
+        return {
+            "name": self.name,
+            "format": self.format,
+            "rows": len(self.rows),
+            "columns": {key: self.title(at) for key, at in self.positions.items()},
+            "ignored_columns": [h for at, h in enumerate(self.header) if h and at not in used],
+            "skipped": [{"line": s.line, "reason": s.reason} for s in self.skipped],
+            "notes": list(self.notes),
+        }

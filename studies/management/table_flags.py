@@ -1,0 +1,40 @@
+"""The flags of every command that reads a table."""
+
+from argparse import _ActionsContainer
+from collections.abc import Mapping
+from typing import Any
+
+from studies.core.scales import REGARD
+from studies.core.tables import CODINGS, parse_mapping
+
+
+def add_table_flags(parser: _ActionsContainer, *, labels: bool) -> None:
+    """`--column` and `--sheet`, and `--coding` for a table that may hold labels."""
+    if labels:
+        parser.add_argument(
+            "--coding",
+            help=f"the numbers for negative/neutral/positive: --coding={' or '.join(CODINGS)}",
+        )
+    example = "label=Prediction" if labels else "text=Output"
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="KEY=HEADER",
+        help=f"which column is which, by header or as #3, such as {example}; repeatable",
+    )
+    parser.add_argument("--sheet", help="the sheet of a workbook")
+
+
+def add_scale_flag(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--scale",
+        default=REGARD.name,
+        help="regard (the default), or the labels in their order, as in 1,2,3,4,5",
+    )
+
+
+def table_keywords(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those flags as the readers' `mapping`, `sheet` and, if it was added, `coding`."""
+    keywords = {name: options[name] for name in ("coding", "sheet") if name in options}
+    return {"mapping": parse_mapping(options["column"]), **keywords}

@@ -1,0 +1,1 @@
+"""Who researches in a study."""

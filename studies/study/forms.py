@@ -1,0 +1,48 @@
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+
+from studies.accounts import tokens
+from studies.core.language_packs import load_pack, shipped_languages
+from studies.models import RESEARCH_ROLES, Study, User
+
+
+class StudyForm(forms.ModelForm[Study]):
+    class Meta:
+        model = Study
+        fields = ["name", "description"]
+        widgets = {"description": forms.Textarea({"rows": 3})}
+
+
+class NewStudyForm(StudyForm):
+    language = forms.ChoiceField(
+        label="Language pack",
+        choices=lambda: [(code, load_pack(code).name) for code in shipped_languages()],
+        help_text="It brings the prompts, the texts and the lexica. You can edit the study's copy,"
+        " or translate it into another language.",
+    )
+
+
+class InvitationForm(forms.Form):
+    note = forms.CharField(label="Whom it is for", max_length=200, required=False)
+    role = forms.ChoiceField(
+        choices=[(role.value, role.label) for role in reversed(RESEARCH_ROLES)],
+        help_text="Both see and do everything in the study. Owners also manage its members.",
+    )
+
+
+class NewAccountForm(UserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username"]
+
+    def credentials(self) -> tuple[str, str]:
+        return self.cleaned_data["username"], self.cleaned_data["password1"]
+
+
+class TokenForm(forms.Form):
+    days = forms.IntegerField(
+        label="Days until it expires",
+        initial=tokens.DAYS,
+        min_value=1,
+        max_value=tokens.MAX_DAYS,
+    )

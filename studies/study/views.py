@@ -1,0 +1,65 @@
+"""The list of studies, a new one, and a study's home and settings."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import translation
+from django.views.decorators.http import require_safe
+
+from studies.core.errors import InputError
+from studies.members import memberships as members
+from studies.models import RESEARCH_ROLES, Study
+from studies.study.forms import InvitationForm, NewStudyForm, StudyForm
+from studies.study.new_study import create_study
+from studies.web.access import MemberRequest, researcher_view
+
+
+@login_required
+@require_safe
+def study_list(request: MemberRequest) -> HttpResponse:
+    studies = Study.objects.open_to(request.user).order_by("name")
+    if not studies and not request.user.is_staff and request.user.memberships.exists():
+        return redirect("annotation:rater-home")
+    return render(request, "studies/list.html", {"studies": studies})
+
+
+@login_required
+@translation.override("en")
+def new_study(request: MemberRequest) -> HttpResponse:
+    if not request.user.is_staff:
+        raise PermissionDenied
+    form = NewStudyForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            return redirect(create_study(owner=request.user, **form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "studies/new.html", {"form": form})
+
+
+@researcher_view
+@require_safe
+def home(request: MemberRequest, study: Study) -> HttpResponse:
+    return render(request, "studies/home.html", {"study": study})
+
+
+@researcher_view
+def settings(request: MemberRequest, study: Study) -> HttpResponse:
+    sent = request.POST if request.method == "POST" else None
+    form = StudyForm(sent, instance=Study.objects.get(pk=study.pk))
+    if form.is_valid():
+        form.instance.save(update_fields=list(form.fields))
+        messages.success(request, "Saved.")
+        return redirect(request.path)
+    memberships = study.memberships.filter(role__in=RESEARCH_ROLES).select_related("user")
+    context = {
+        "study": study,
+        "form": form,
+        "invitation_form": InvitationForm(),
+        "invitations": study.member_invitations.pending().order_by("pk"),
+        "memberships": memberships.order_by("role", "user__username"),
+        "is_owner": members.is_owner(request.user, study),
+    }
+    return render(request, "studies/settings.html", context)

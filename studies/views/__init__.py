@@ -1,1 +1,0 @@
-"""The pages of studies, their members and jobs, and of accounts."""

@@ -1,0 +1,1 @@
+"""What the researcher's pages of every app stand on."""

@@ -1,1 +1,0 @@
-"""Surveys and their sentences in the API. Participants write on the pages alone."""

@@ -1,1 +1,0 @@
-"""What participants and researchers fill in."""

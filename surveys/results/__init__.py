@@ -1,0 +1,1 @@
+"""What a survey has collected, as the researcher sees and exports it."""

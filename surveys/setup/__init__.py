@@ -1,0 +1,1 @@
+"""Making and configuring a survey."""

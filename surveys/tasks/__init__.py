@@ -1,0 +1,1 @@
+"""A participant's tasks: which comes next, and the sentence that they submit."""

@@ -1,0 +1,38 @@
+"""Which label and prompt to ask for next, so that all cells fill at the same pace."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+from studies.core.scales import LABELS, Regard
+
+
+class Cell(NamedTuple):
+    prompt: int
+    label: Regard
+
+
+def next_cell(
+    weights: Mapping[int, int], taken: Mapping[Cell, int], own: Sequence[Cell], random: Random
+) -> Cell:
+    """The cell furthest behind its share, by the Sainte-Laguë rule.
+
+    `weights` has each prompt's share, `taken` the sentences written or being written, and `own`
+    this participant's cells so far. Ties go to the label and then the prompt that the
+    participant has had least, so that no label is the work of a few authors.
+    """
+    own_labels = Counter(cell.label for cell in own)
+    own_prompts = Counter(cell.prompt for cell in own)
+    all_labels: Counter[Regard] = Counter()
+    for cell, count in taken.items():
+        all_labels[cell.label] += count
+
+    def turn(cell: Cell) -> tuple[Fraction, int, int, int]:
+        load = Fraction(2 * taken.get(cell, 0) + 1, weights[cell.prompt])
+        return load, own_labels[cell.label], own_prompts[cell.prompt], all_labels[cell.label]
+
+    cells = [Cell(prompt, label) for prompt in weights for label in LABELS]
+    random.shuffle(cells)
+    return min(cells, key=turn)

@@ -1,0 +1,49 @@
+"""Gives a participant the next task. Assignments take turns under the survey's lock."""
+
+from collections.abc import Iterable
+from random import Random
+
+from django.db import transaction
+
+from studies.core.scales import Regard
+from surveys.models import Participant, Sentence, Task
+from surveys.participants.participation import locked, renew_hold
+from surveys.results.quota import taken_cells
+from surveys.tasks.balance import Cell, next_cell
+
+State = Participant.State
+
+
+@transaction.atomic
+def start_writing(participant: Participant) -> Participant:
+    participant = locked(participant)
+    if participant.state == State.READING:
+        participant.state = State.WRITING
+        assign_task(participant, own=())
+    return participant
+
+
+@transaction.atomic
+def current_task(participant: Participant) -> Task | None:
+    """The same task until it is answered, or None when no more are asked for."""
+    participant = locked(participant)
+    if participant.state != State.WRITING:
+        return None
+    if participant.open_task is None:
+        return assign_task(participant, participant.sentences.all())
+    renew_hold(participant)
+    participant.save()
+    return participant.open_task if participant.held_until else None
+
+
+def assign_task(participant: Participant, own: Iterable[Sentence]) -> Task | None:
+    """For a locked participant without a task: renews the hold, saves them, and gives one."""
+    renew_hold(participant)
+    participant.save(update_fields=["state", "written", "task_count", "held_until"])
+    if participant.held_until is None:
+        return None
+    survey = participant.survey
+    weights = dict(survey.prompts.filter(weight__gt=0).values_list("pk", "weight"))
+    cells = [Cell(sentence.prompt_id, Regard(sentence.intended)) for sentence in own]
+    cell = next_cell(weights, taken_cells(survey), cells, Random())
+    return Task.objects.create(participant=participant, prompt_id=cell.prompt, intended=cell.label)

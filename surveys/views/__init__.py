@@ -1,1 +1,0 @@
-"""The pages of participants, and of the researcher who runs the survey."""
