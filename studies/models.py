@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from studies.core.language_packs import LanguagePack
+from studies.core.scales import REGARD, Scale
 
 
 class User(AbstractUser):
@@ -64,6 +65,10 @@ class Study(models.Model):
     @cached_property
     def pack(self) -> LanguagePack:
         return LanguagePack.from_sections(self.pack_sections)
+
+    @property
+    def scale(self) -> Scale:
+        return REGARD
 
 
 class MadeWithPack(models.Model):

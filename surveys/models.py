@@ -8,7 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from studies.core.scales import CHOICES
+from studies.core.scales import CHOICES, REGARD, Scale
 from studies.models import Study, User
 from surveys.setup.questions import Example, Question, parse_examples, parse_questions
 
@@ -68,6 +68,10 @@ class Survey(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("surveys:overview", args=[self.study.slug, self.pk])
+
+    @property
+    def scale(self) -> Scale:
+        return REGARD
 
     @property
     def public_path(self) -> str:

@@ -9,7 +9,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from studies.core.scales import CHOICES
+from studies.core.scales import CHOICES, REGARD, Scale
 from studies.models import Study, User
 from surveys.models import Sentence
 
@@ -44,6 +44,10 @@ class Batch(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def scale(self) -> Scale:
+        return REGARD
 
     @property
     def savings(self) -> bool:

@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from annotation.batches.models import Batch, Item
-from studies.core.scales import CHOICES
+from studies.core.scales import CHOICES, REGARD, Scale
 from studies.models import Study, User
 
 
@@ -48,6 +48,10 @@ class GoldSet(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("annotation:gold-set", args=[self.study.slug, self.pk])
+
+    @property
+    def scale(self) -> Scale:
+        return REGARD
 
     @property
     def is_affected(self) -> bool:
