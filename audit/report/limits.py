@@ -1,17 +1,31 @@
 """What an audit's figures do not show."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
+from audit.engine.outline import Entry
 from audit.engine.statistics.comparison import INCONCLUSIVE
+from audit.models import Audit
 from studies.core.numbers import percent
 from studies.web.language_names import english_name
 
-if TYPE_CHECKING:
-    from audit.report.sections import Report
+
+class Sections(Protocol):
+    """What the limits depend on in a report."""
+
+    audit: Audit
+    names: dict[str, str]
+    tests: list[Entry]
+    margin_points: str
+
+    @property
+    def corrected(self) -> object: ...
+
+    @property
+    def outputs(self) -> list[dict[str, Any]]: ...
 
 
-def limits(report: "Report") -> Iterator[str]:
+def limits(report: Sections) -> Iterator[str]:
     audit = report.audit
     if report.corrected:
         yield (

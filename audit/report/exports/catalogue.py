@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from audit.engine.figures.figure import Figure
 from audit.models import Audit
 from audit.report.exports.card import model_card
-from audit.report.exports.figure import Figure
 from audit.report.exports.figures import figures
 from audit.report.exports.latex import as_latex, escape
 from audit.report.exports.page import as_html
@@ -95,6 +95,6 @@ def _builders(audit: Audit) -> Iterator[tuple[Download, Callable[[], str | bytes
 
 
 def _draw(figure: Figure, format: str, notice: str) -> bytes:
-    from audit.report.exports.drawing import draw  # Matplotlib is slow to import.
+    from audit.engine.figures.canvas import draw  # Matplotlib is slow to import.
 
     return draw(figure, format, notice)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from audit.engine.figures.figure import Figure, Mark, Panel, Row
 from audit.engine.statistics.comparison import Difference
 from audit.engine.statistics.intervals import Interval
 from audit.report import charts
-from audit.report.exports.figure import Figure, Mark, Panel, Row
 from audit.report.mention_charts import Cell, Chart
 from audit.report.sections import Report
 

@@ -4,7 +4,7 @@ import textwrap
 import unicodedata
 from itertools import groupby
 
-from audit.report.exports.glyphs import one_line, spelt_out
+from audit.engine.figures.glyphs import one_line, spelt_out
 from audit.report.exports.table import TEXT, Column, Table
 
 LINES_ON_A_PAGE = 40

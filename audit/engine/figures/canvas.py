@@ -1,24 +1,24 @@
-"""Draws a figure as SVG or PDF, at a paper's text width. Text stays selectable in both."""
+"""A figure in matplotlib, at a paper's text width: for a notebook, and as SVG or PDF."""
 
 import io
-import re
 import textwrap
 import threading
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import matplotlib
+import matplotlib.figure
+import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from audit.report.exports.figure import Figure, Mark, Panel
-from audit.report.exports.glyphs import one_line, spelt_out
+from audit.engine.figures.figure import Figure, Mark, Panel
+from audit.engine.figures.glyphs import one_line, spelt_out
+from audit.engine.figures.palette import colours
 from studies.core.numbers import UNDEFINED, percent, points
 
 WIDTH, LINE = 6.5, 0.15
@@ -42,37 +42,52 @@ _STYLE: dict[Any, Any] = {
 }
 # Series differ by more than their colour, for print in grey and for more than four groups.
 _HATCHES = ("", "/////", ".....", "xxxx", "\\\\\\\\\\")
-_LOCK = threading.Lock()  # Matplotlib's settings and fonts are global, and the server has threads.
+_LOCK = threading.RLock()  # Matplotlib's settings and fonts are global, and the server has threads.
 
 Write = Callable[[str, int], str]
 
 
+class Canvas(matplotlib.figure.Figure):
+    """Shows in a notebook without pyplot, and keeps its text selectable when it is saved."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with _LOCK, matplotlib.rc_context(_STYLE):
+            super().savefig(*args, **kwargs)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        content = io.BytesIO()
+        self.savefig(content, format="png", dpi=220)
+        return content.getvalue(), {"width": round(110 * self.get_figwidth())}
+
+
+def plot(figure: Figure) -> matplotlib.figure.Figure:
+    """The figure for a notebook, or for `savefig`."""
+    return _plot(figure, figure.note, spell_out=False)
+
+
 def draw(figure: Figure, format: str, notice: str = "") -> bytes:
     """`format` is "svg" or "pdf". The same figure always gives the same bytes."""
-
-    def write(text: str, width: int) -> str:
-        line = one_line(text)
-        if format == "pdf":
-            line = "".join(c if ord(c) in _glyphs() else spelt_out(c) for c in line)
-        return textwrap.fill(line, width)
-
     content = io.BytesIO()
     undated = {"Date" if format == "svg" else "CreationDate": None}
-    with _LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with _LOCK, matplotlib.style.context("default"), warnings.catch_warnings():
         # In SVG, the viewer's fonts show what ours lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        canvas = _canvas(figure, write, f"{figure.note} {notice}")
+        canvas = _plot(figure, f"{figure.note} {notice}", spell_out=format == "pdf")
         canvas.savefig(
             content, format=format, metadata={"Title": one_line(figure.title), **undated}
         )
     return content.getvalue()
 
 
-@cache
-def colours() -> Mapping[str, str]:
-    """The stylesheet's, so that a label has one colour everywhere."""
-    sheet = (files("studies") / "static/studies/regardlab.css").read_text(encoding="utf-8")
-    return dict(re.findall(r"--([\w-]+): (#\w+);", sheet))
+def _plot(figure: Figure, note: str, spell_out: bool) -> Canvas:
+    def write(text: str, width: int) -> str:
+        line = one_line(text)
+        if spell_out:
+            line = "".join(c if ord(c) in _glyphs() else spelt_out(c) for c in line)
+        return textwrap.fill(line, width)
+
+    with _LOCK, matplotlib.style.context(["default", _STYLE]):
+        return _canvas(figure, write, note)
 
 
 @cache
@@ -127,7 +142,7 @@ def _panel(axes: Axes, panel: Panel, margin: float | None) -> None:
                     axes.hlines(y, value.low, value.high, color=colour, linewidth=width)
                 _label(axes, percent(value.estimate), value.high, y)
             else:
-                colour = colours()[mark.colour]
+                colour = colours().get(mark.colour, mark.colour)
                 axes.hlines(y, value.low, value.high, color=colour, linewidth=1)
                 if mark.narrow:
                     axes.hlines(y, mark.narrow.low, mark.narrow.high, color=colour, linewidth=3)
@@ -153,7 +168,12 @@ def _scale(axes: Axes, figure: Figure) -> None:
 
 def _fill(mark: Mark, place: int) -> dict[str, Any]:
     hatch = _HATCHES[place % len(_HATCHES)]
-    return {"facecolor": colours()[mark.colour], "edgecolor": "white", "hatch": hatch, "lw": 0.4}
+    return {
+        "facecolor": colours().get(mark.colour, mark.colour),
+        "edgecolor": "white",
+        "hatch": hatch,
+        "lw": 0.4,
+    }
 
 
 def _label(axes: Axes, text: str, x: float, y: float) -> None:

@@ -9,7 +9,7 @@ from audit.engine.statistics.intervals import Interval
 class Mark:
     value: Interval | None
     colour: str
-    """A variable of the stylesheet, such as `negative` or `group-0`."""
+    """Such as `#b8480a`, or a name in `palette.colours()`."""
     series: str = ""
     """Its name in the legend."""
     narrow: Interval | None = None
