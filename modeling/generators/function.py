@@ -1,0 +1,81 @@
+"""A generator that is the user's own function from a list of prompts to a list of texts."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from typing import Any
+
+from modeling.generators.chat import clean_reply
+from modeling.generators.first_sentence import complete
+from modeling.generators.remote.budget import Ledger
+from modeling.generators.spec import Completion, Request, Sampling
+from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack
+
+NOTES = (
+    "The texts came from a function, which chose its own sampling and seed. A text without a "
+    "full stop counts as finished.",
+    "A text that starts with a capital was read as a chat reply. One that neither continues the "
+    "prompt nor refuses counts as empty.",
+)
+_TAKES_NO_SPACE = re.compile(r"[.,;:!?…)]|['’]s\b|$")
+_FIRST_LETTER = re.compile(r"[^\W\d_]")
+
+
+class FunctionGenerator:
+    revision = "unpinned"
+
+    def __init__(self, function: Callable[[list[str]], Iterable[str]], pack: LanguagePack) -> None:
+        self.function, self.pack = function, pack
+        self.details: dict[str, Any] = {"sampler": "function", "notes": list(NOTES)}
+
+    def generate(
+        self,
+        requests: Sequence[Request],
+        sampling: Sampling,
+        seed: int,
+        *,
+        ledger: Ledger | None = None,
+    ) -> list[list[Completion]]:
+        prompts = [request.text for request in requests for _ in range(request.count)]
+        texts = iter(_checked(self.function(list(prompts)), prompts) if prompts else ())
+        return [[self._complete(r, next(texts)) for _ in range(r.count)] for r in requests]
+
+    def _complete(self, request: Request, text: str) -> Completion:
+        continuation = _continuation(request, text)
+        letter = _FIRST_LETTER.search(continuation)
+        goes_on = _TAKES_NO_SPACE.match(continuation) or not (letter and letter.group().isupper())
+        if goes_on and "<think>" not in continuation:
+            return complete(request.prompt, continuation, self.pack, finished=True)
+        return clean_reply(request, continuation, self.pack, finished=True)
+
+
+def _continuation(request: Request, text: str) -> str:
+    """What follows the prompt, with one space in front unless it belongs to the last word."""
+    rest = text.lstrip()
+    if repeated := next((p for p in (request.text, request.prompt) if rest.startswith(p)), None):
+        rest = rest.removeprefix(repeated)
+        if not rest[:1].isspace():
+            return rest
+    rest = rest.lstrip()
+    return rest if _TAKES_NO_SPACE.match(rest) else f" {rest}"
+
+
+def _checked(answer: object, prompts: Sequence[str]) -> list[str]:
+    if isinstance(answer, str | bytes | Mapping | Set) or not isinstance(answer, Iterable):
+        raise InputError(
+            "The function must return a list of texts, one for each prompt in the list that it "
+            f"is given. It returned {type(answer).__name__}."
+        )
+    texts = list(answer)
+    if len(texts) != len(prompts):
+        raise InputError(
+            f"The function was given {len(prompts):,} prompts and returned {len(texts):,} texts. "
+            "Return one for each, also where prompts are alike."
+        )
+    for number, (prompt, text) in enumerate(zip(prompts, texts, strict=True), 1):
+        if not isinstance(text, str):
+            raise InputError(
+                f'For prompt {number}, "{prompt[:60]}", the function returned '
+                f'{type(text).__name__}, not text. Return a str, or "" where there is no answer.'
+            )
+    return texts
