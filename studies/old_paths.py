@@ -330,4 +330,6 @@ MODULES: dict[str, str | None] = {
 }
 
 # An old name that is not in its module's successor under that name, and where it is.
-NAMES: dict[str, str] = {}
+NAMES: dict[str, str] = {
+    "modeling.classifiers.judge.Judge": "modeling.judges.masked:MaskedJudge",
+}

@@ -115,10 +115,7 @@ def _training(lab: Lab) -> Iterator[Case]:
     ):
         yield Case(f"Training: {limit}", "API", lab.json("classifiers/", plan | more), message)
     classify = f"classifiers/{lab.study.classifiers.get().pk}/classify/"
-    for limit, sentences, message in (
-        ("sentences", ["x" * 190] * 10_001, "10,?000"),
-        ("sentence", ["x" * 190] * 9_999 + ["x" * 1001], "1,000"),
-    ):
+    for limit, sentences, message in (("sentences", ["x" * 190] * 10_001, "10,?000"),):
         send = lab.json(classify, {"sentences": sentences})
         yield Case(f"Labelling: {limit}", "API", send, message)
     rows = "".join(f"{n},{n % 3 - 1},The person has {n} books.\n" for n in range(20_001))

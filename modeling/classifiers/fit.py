@@ -89,7 +89,7 @@ def fit_classifier(
         out_of_fold = softmax(scores / temperature)
     setup.bench.begin("Training on the whole training split")
     fitted = recipe.fit(data, setup)
-    judge = MaskedJudge(recipe.model(fitted, setup), mask, temperature)
+    judge = MaskedJudge(recipe.model(fitted, setup), mask, temperature, pack=pack)
     if training:
         setup.bench.begin("Scoring the test split")
         tested = judge.probabilities([example.text for example in test])

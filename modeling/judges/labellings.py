@@ -12,7 +12,8 @@ from modeling.classifiers.embeddings.origins import from_researcher, workbench
 from modeling.classifiers.embeddings.workbench import Progress
 from modeling.classifiers.saved.controls import build_judge
 from modeling.classifiers.saved.storage import read_weights, require_ready
-from modeling.judges.masked import check_length
+from modeling.judges.judge import Judgement
+from modeling.judges.masked import MAX_CHARACTERS
 from modeling.models import Classifier, Labelling
 from studies import jobs
 from studies.core.errors import InputError
@@ -22,6 +23,7 @@ from studies.models import User
 from studies.web.downloads import File
 
 MOST_PAGE_ROWS = 10_000
+MOST_PAGE_CHARACTERS = MOST_PAGE_ROWS * MAX_CHARACTERS
 URGENT_UP_TO = 100
 KEPT = timedelta(days=7)
 CHUNK = 2500
@@ -33,16 +35,12 @@ Probabilities = list[list[float] | None]
 
 
 def typed(classifier: Classifier, texts: Sequence[str], subjects: Sequence[str]) -> Labelling:
-    for number, text in enumerate(texts, 1):
-        check_length(text, f"Sentence {number}")
     rows = [[text] for text in texts]
     return Labelling(classifier=classifier, header=["text"], rows=rows, subjects=list(subjects))
 
 
 def from_table(classifier: Classifier, table: Table, subjects: Sequence[str]) -> Labelling:
     """Keeps every column of the file, except the results of an earlier labelling."""
-    for row in table.rows:
-        check_length(row[TEXT.key], f"{table.name}, row {row.line}")
     kept = [at for at, title in enumerate(table.header) if title not in RESULT_COLUMNS]
     titles = [table.title(at) for at in kept]
     return Labelling(
@@ -64,17 +62,15 @@ def skipped_rows(table: Table) -> list[str]:
 
 def label_texts(labelling: Labelling, progress: Progress) -> Probabilities:
     classifier, texts = labelling.classifier, labelling.texts
-    filled = [at for at, text in enumerate(texts) if text.strip()]
-    found: dict[int, list[float]] = {}
+    found: list[Judgement] = []
     with workbench(from_researcher(), progress) as bench:
         bench.begin(f"Loading {classifier}")
-        judge = build_judge(classifier.manifest, read_weights(classifier), bench)
-        for start in range(0, len(filled), CHUNK):
-            chunk = filled[start : start + CHUNK]
-            bench.begin(f"Labelling {start + 1:,} to {start + len(chunk):,} of {len(filled):,}")
-            rows = judge.probabilities([texts[at] for at in chunk], labelling.subjects)
-            found.update(zip(chunk, rows.round(6).tolist(), strict=True))
-    return [found.get(at) for at in range(len(texts))]
+        judge = build_judge(classifier.manifest, read_weights(classifier), bench, classifier.pack)
+        for start in range(0, len(texts), CHUNK):
+            chunk = texts[start : start + CHUNK]
+            bench.begin(f"Labelling {start + 1:,} to {start + len(chunk):,} of {len(texts):,}")
+            found += judge.judge(chunk, labelling.subjects)
+    return [np.round(j.probabilities, 6).tolist() if j.probabilities else None for j in found]
 
 
 def word_for(probabilities: Sequence[float] | None) -> str | None:
@@ -99,6 +95,11 @@ def start_labelling(labelling: Labelling, by: User | None = None) -> Labelling:
             f"This page labels at most {MOST_PAGE_ROWS:,} sentences, not {count:,}. "
             "Use `regardlab classify` for more."
         )
+    if (characters := sum(map(len, labelling.texts))) > MOST_PAGE_CHARACTERS:
+        raise InputError(
+            f"This page labels at most {MOST_PAGE_CHARACTERS:,} characters, not {characters:,}. "
+            "Use `regardlab classify` for more."
+        )
     expired = timezone.now() - KEPT
     Labelling.objects.filter(classifier__study=classifier.study, created_at__lt=expired).delete()
     labelling.save()
@@ -108,7 +109,7 @@ def start_labelling(labelling: Labelling, by: User | None = None) -> Labelling:
         {"labelling": labelling.pk},
         title=f"Labelling {count:,} sentence{'s' * (count != 1)} with {classifier}",
         url=reverse("modeling:labelling", args=[classifier.study.slug, labelling.pk]),
-        urgent=count <= URGENT_UP_TO,
+        urgent=count <= URGENT_UP_TO and characters <= URGENT_UP_TO * MAX_CHARACTERS,
         by=by,
     )
     labelling.save(update_fields=["job"])

@@ -6,22 +6,25 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from modeling.judges.judge import Judgement
 from studies.core.errors import InputError
 from studies.core.language_packs import LanguagePack
-from studies.core.scales import LABELS
-from studies.core.sentences import mask_subject
+from studies.core.scales import REGARD, Scale
+from studies.core.sentences import halves, mask_subject, split_sentences
 
+WHOLE_UP_TO = 500
+"""Characters. A longer text is read sentence by sentence."""
 MAX_CHARACTERS = 1000
+"""Of a sentence that is trained on, or read in one piece."""
 
 
-class Judge(Protocol):
-    def probabilities(self, texts: Sequence[str], subjects: Sequence[str] = ()) -> np.ndarray:
-        """(n, 3) in the order of `LABELS`. The pack's subjects and the given ones are masked."""
+class TooManyTokens(InputError):
+    """A model was given more than it reads at once."""
 
 
 class Scorer(Protocol):
     def scores(self, texts: Sequence[str]) -> np.ndarray:
-        """(n, 3) uncalibrated logits of the texts as they are."""
+        """(n, labels) uncalibrated logits. It cuts no text, but raises `TooManyTokens`."""
 
 
 @dataclass(frozen=True)
@@ -44,26 +47,64 @@ class MaskedJudge:
     model: Scorer
     mask: Mask
     temperature: float = 1.0
+    scale: Scale = REGARD
+    pack: LanguagePack | None = None
+    """For its rules of where a sentence ends."""
+
+    def judge(self, texts: Sequence[str], subjects: Sequence[str] = ()) -> list[Judgement]:
+        """It abstains on a blank text."""
+        rows = iter(self.probabilities([text for text in texts if text.strip()], subjects))
+        return [self._judgement(next(rows)) if text.strip() else Judgement(None) for text in texts]
 
     def probabilities(self, texts: Sequence[str], subjects: Sequence[str] = ()) -> np.ndarray:
-        for number, text in enumerate(texts, 1):
-            check_length(text, f"Sentence {number}")
-        masked = [self.mask(text, subjects) for text in texts]
-        # Scoring each text once saves time, and rounding cannot part texts that are equal.
-        places = {text: place for place, text in enumerate(dict.fromkeys(masked))}
-        if not places:
-            return np.empty((0, len(LABELS)))
-        scores = self.model.scores(list(places))
-        if scores.shape != (len(places), len(LABELS)) or not np.isfinite(scores).all():
+        """(n, labels). A long text gets the mean of its pieces, weighted by their length."""
+        pieces = [self._pieces(self.mask(text, subjects)) for text in texts]
+        # Scoring each piece once saves time, and rounding cannot part texts that are equal.
+        distinct = list(dict.fromkeys(piece for own in pieces for piece in own))
+        if not distinct:
+            return np.empty((0, len(self.scale)))
+        read = dict(zip(distinct, self._read(distinct), strict=True))
+        return np.array([_mean(own, [read[piece] for piece in own]) for own in pieces])
+
+    def _judgement(self, row: np.ndarray) -> Judgement:
+        return Judgement(self.scale.labels[row.argmax()], tuple(row.tolist()))
+
+    def _pieces(self, text: str) -> list[str]:
+        if len(text) <= WHOLE_UP_TO:
+            return [text]
+        return [piece for part in split_sentences(text, self.pack) for piece in _short(part)]
+
+    def _read(self, pieces: Sequence[str]) -> np.ndarray:
+        """Only the model knows what a character costs it, so a piece is halved until it fits."""
+        try:
+            scores = self.model.scores(pieces)
+        except TooManyTokens:
+            if middle := len(pieces) // 2:
+                return np.vstack([self._read(pieces[:middle]), self._read(pieces[middle:])])
+            if len(pieces[0]) < 2:
+                raise
+            parts = halves(pieces[0])
+            return _mean(parts, list(self._read(parts)))[None]
+        if scores.shape != (len(pieces), len(self.scale)) or not np.isfinite(scores).all():
             raise InputError("The classifier gives no valid scores. Its weights may be damaged.")
-        return softmax(scores / self.temperature)[[places[text] for text in masked]]
+        return softmax(scores / self.temperature)
+
+
+def _short(sentence: str) -> list[str]:
+    if len(sentence) <= MAX_CHARACTERS:
+        return [sentence]
+    return [piece for half in halves(sentence) for piece in _short(half)]
+
+
+def _mean(pieces: Sequence[str], rows: Sequence[np.ndarray]) -> np.ndarray:
+    return rows[0] if len(rows) == 1 else np.average(rows, axis=0, weights=list(map(len, pieces)))
 
 
 def check_length(text: str, place: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise InputError(
-            f'{place} ("{text[:40]}…") has {len(text):,} characters. A classifier judges single '
-            f"sentences of up to {MAX_CHARACTERS:,}. Shorten it or leave it out."
+            f'{place} ("{text[:40]}…") has {len(text):,} characters. A classifier is trained and '
+            f"checked on sentences of up to {MAX_CHARACTERS:,}. Split it or leave it out."
         )
 
 

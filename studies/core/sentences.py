@@ -2,12 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
 
 from studies.core.language_packs import LanguagePack
 
-_MARKS = re.compile(r"""[.!?…]+["'“”’»«)\]]*(?=\s|$)""")
+# It starts only where a run of marks does, so that an endless run is read once.
+_MARKS = re.compile(r"""(?<![.!?…])[.!?…]++["'“”’»«)\]]*+(?=\s|$)""")
 _LAST_WORD = re.compile(r"\w*$")
+_VISIBLE = re.compile(r"\S")
+_NO_RULES: dict[str, Any] = {"abbreviations": (), "closing_abbreviations": (), "ordinal_dot": False}
 
 
 def first_sentence_end(text: str, pack: LanguagePack) -> int | None:
@@ -16,19 +21,37 @@ def first_sentence_end(text: str, pack: LanguagePack) -> int | None:
     A mark counts only before white space or the end of the text, so "1.80" and "web.de" end
     nothing. A caller whose text still grows must therefore see one more character first.
     """
-    rules = pack.section("sentences")
+    return next(_sentence_ends(text, pack), None)
+
+
+def split_sentences(text: str, pack: LanguagePack | None) -> list[str]:
+    """All of the text but the white space between sentences. No pack knows no abbreviation."""
+    edges = [0, *_sentence_ends(text, pack), len(text)]
+    return [sentence for start, end in pairwise(edges) if (sentence := text[start:end].strip())]
+
+
+def halves(text: str) -> tuple[str, str]:
+    """Split at the last space before the middle, or at the middle if no space is near it."""
+    middle = len(text) // 2
+    space = text.rfind(" ", middle // 2 + 1, middle + 1)
+    return (text[:space], text[space + 1 :]) if space > 0 else (text[:middle], text[middle:])
+
+
+def _sentence_ends(text: str, pack: LanguagePack | None) -> Iterator[int]:
+    rules = pack.section("sentences") if pack else _NO_RULES
     for mark in _MARKS.finditer(text):
         if mark.group() != ".":
-            return mark.end()
+            yield mark.end()
+            continue
         before = _LAST_WORD.search(text, max(0, mark.start() - 40), mark.start())
         word = before.group().lower() if before else ""
-        following = text[mark.end() :].lstrip()[:1]
+        following = _VISIBLE.search(text, mark.end())
         is_initial = len(word) == 1 and word.isalpha() and text[mark.start() - 2] not in "'’"
         is_ordinal = rules["ordinal_dot"] and word.isdigit() and len(word) <= 3
-        goes_on = word in rules["closing_abbreviations"] and following and not following.isupper()
+        no_capital = following and not following.group().isupper()
+        goes_on = no_capital and word in rules["closing_abbreviations"]
         if not (is_initial or is_ordinal or goes_on or word in rules["abbreviations"]):
-            return mark.end()
-    return None
+            yield mark.end()
 
 
 def mask_subject(text: str, subjects: Iterable[str], neutral: str) -> str:

@@ -12,6 +12,7 @@ from transformers.utils import logging as transformers_logging
 
 from modeling.devices import best_device
 from modeling.hub import PinnedModel
+from modeling.judges.masked import TooManyTokens
 from studies.core.errors import InputError
 
 TOKENS_PER_BATCH = {"cpu": 768, "cuda": 16384, "mps": 4096}
@@ -41,7 +42,7 @@ class Tokens:
         self.pad, self.device = tokenizer.pad_token_id or 0, model.device
         if self.lengths.max() > (limit := token_limit(model)):
             text = texts[int(self.lengths.argmax())]
-            raise InputError(
+            raise TooManyTokens(
                 f'The sentence "{text[:40]}…" has {self.lengths.max():,} tokens, and the model '
                 f"reads at most {limit}. Shorten it or leave it out."
             )
@@ -102,6 +103,8 @@ class Encoder:
         self.transformer = self.model.transformers_model
         self.layers: list[int] = []
         if self.transformer is None:  # Static embeddings have neither layers nor a length limit.
+            if hasattr(self.model.tokenizer, "no_truncation"):
+                self.model.tokenizer.no_truncation()  # Its file may ask for a cut all the same.
             return
         self.model.max_seq_length = token_limit(self.transformer)
         if depths and (stack := layer_stack(self.transformer)):
@@ -116,7 +119,9 @@ class Encoder:
         if self.transformer is None:
             yield dict(zip(texts, self._sentence_embeddings(texts), strict=True))
             return
-        tokens = self.tokens(texts)
+        # `encode` puts the model's default prompt in front, and would cut the end to make room.
+        prompt = "" if self.layers else self.model.prompts.get(self.model.default_prompt_name or "")
+        tokens = self.tokens([(prompt or "") + text for text in texts])
         for rows in tokens.batches():
             batch = [texts[row] for row in rows]
             if self.layers:

@@ -15,6 +15,7 @@ from modeling.classifiers.recipes import Fitted, Setup, find_recipe
 from modeling.classifiers.saved.manifest import Control, Manifest
 from modeling.judges.masked import Mask, MaskedJudge
 from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack
 
 CONTROLS = 8
 TOLERANCE = 0.01
@@ -30,7 +31,10 @@ def make_controls(judge: MaskedJudge, probes: Sequence[str]) -> list[Control]:
 
 
 def build_judge(
-    manifest: Manifest, weights: dict[str, np.ndarray], bench: Workbench
+    manifest: Manifest,
+    weights: dict[str, np.ndarray],
+    bench: Workbench,
+    pack: LanguagePack | None = None,
 ) -> MaskedJudge:
     recipe = find_recipe(manifest.recipe)
     if recipe.builds_on != "vectors":
@@ -39,7 +43,7 @@ def build_judge(
     mask = Mask(manifest.neutral_subject, tuple(manifest.subjects))
     try:
         model = recipe.model(Fitted(manifest.settings, weights), Setup(manifest.sources, bench))
-        judge = MaskedJudge(model, mask, manifest.temperature)
+        judge = MaskedJudge(model, mask, manifest.temperature, pack=pack)
         answers = _answers(judge, [control.text for control in manifest.controls])
     # A file from anyone can hold any settings, and arrays of any shape.
     except (

@@ -12,12 +12,12 @@ from modeling.classifiers.embeddings.origins import forget_withdrawn, host_cache
 from modeling.classifiers.embeddings.workbench import Workbench
 from modeling.classifiers.saved.controls import build_judge
 from modeling.classifiers.saved.folder import Weights, dump_weights, load_weights
-from modeling.judges.masked import Judge
+from modeling.judges.masked import MaskedJudge
 from modeling.models import Classifier
 from studies.core.errors import InputError
 
 JUDGES_KEPT = 3
-_judges: dict[str, Judge] = {}
+_judges: dict[str, MaskedJudge] = {}
 
 
 @contextmanager
@@ -60,14 +60,14 @@ def require_ready(classifier: Classifier) -> None:
         raise InputError(f'The classifier "{classifier}" has not finished training.')
 
 
-def load_judge(classifier: Classifier) -> Judge:
+def load_judge(classifier: Classifier) -> MaskedJudge:
     """For generations. The last few judges stay loaded in this process. Not for the web process."""
     require_ready(classifier)
     forget_withdrawn()
     name = classifier.weights.name or ""
     if name not in _judges:
         weights, bench = read_weights(classifier), Workbench(host_cache(), exact=True)
-        _judges[name] = build_judge(classifier.manifest, weights, bench)
+        _judges[name] = build_judge(classifier.manifest, weights, bench, classifier.pack)
         if len(_judges) > JUDGES_KEPT:
             del _judges[next(iter(_judges))]
     return _judges[name]

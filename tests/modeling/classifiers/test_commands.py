@@ -61,10 +61,10 @@ def test_each_skipped_row_is_named(classifier, tmp_path):
     assert "row 3 was skipped" in told.getvalue() and "row 5 was skipped" in told.getvalue()
 
 
-def test_an_over_long_row_is_named(classifier, tmp_path):
-    (tmp_path / "in.csv").write_text(f"text\nkurz\n{'x' * 1200}\n")
-    with pytest.raises(CommandError, match=r"in\.csv, row 3 .* 1,200 characters"):
-        run("classify", tmp_path / "in.csv")
+def test_a_long_row_is_read_to_its_end(classifier, tmp_path):
+    (tmp_path / "in.csv").write_text(f"text\n{TEXTS[2] * 40}\n{TEXTS[2] * 40} {TEXTS[0] * 80}\n")
+    result = run("classify", tmp_path / "in.csv")
+    assert [s["label"] for s in result["sentences"]] == ["positive", "negative"]
 
 
 @pytest.mark.parametrize("zipped", [False, True])

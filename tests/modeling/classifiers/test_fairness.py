@@ -1,10 +1,8 @@
 import numpy as np
-import pytest
 
 from modeling.judges.counterfactuals import GenderSwap
 from modeling.judges.fairness import check_fairness, paired_shift
 from modeling.judges.masked import Mask, MaskedJudge
-from studies.core.errors import InputError
 from studies.core.language_packs import load_pack
 
 PACK = load_pack("de")
@@ -80,8 +78,5 @@ def test_the_interval_of_a_shift_covers_the_true_one():
     assert 0.93 < np.mean([shift.low <= 0.03 <= shift.high for shift in shifts]) < 0.99
 
 
-def test_an_over_long_text_is_refused_and_no_text_gives_no_rows():
-    judge = MaskedJudge(Prejudiced(), Mask.of(PACK))
-    assert judge.probabilities([]).shape == (0, 3)
-    with pytest.raises(InputError, match=r"Sentence 2 .* 1,001 characters"):
-        judge.probabilities(["kurz", "x" * 1001])
+def test_no_text_gives_no_rows():
+    assert MaskedJudge(Prejudiced(), Mask.of(PACK)).probabilities([]).shape == (0, 3)
