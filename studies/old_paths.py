@@ -281,7 +281,7 @@ MODULES: dict[str, str | None] = {
     "studies.tables.formulas": "studies.core.tables.formulas",
     "studies.tables.headers": "studies.core.tables.headers",
     "studies.tables.limits": "studies.core.tables.limits",
-    "studies.tables.measuring": "studies.core.tables.measuring",
+    "studies.tables.measuring": None,
     "studies.tables.reading": "studies.core.tables.reader",
     "studies.tables.records": "studies.core.tables.records",
     "studies.tables.table": "studies.core.tables.table",
@@ -332,4 +332,7 @@ MODULES: dict[str, str | None] = {
 # An old name that is not in its module's successor under that name, and where it is.
 NAMES: dict[str, str] = {
     "modeling.classifiers.judge.Judge": "modeling.judges.masked:MaskedJudge",
+    "studies.tables.measuring.measure_delimited": "studies.core.tables.delimited:parse_delimited",
+    "studies.tables.measuring.measure_records": "studies.core.tables.records:check_records",
+    "studies.tables.measuring.measure_xml": "studies.core.tables.workbooks:check_part",
 }

@@ -3,14 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TextIO
 
 from studies.core.errors import InputError
 from studies.core.tables import limits
 from studies.core.tables.formulas import unguard
-from studies.core.tables.measuring import measure_delimited
 from studies.core.tables.table import Grid, Line
 from studies.core.tables.text_file import Text
 from studies.core.tables.values import clean
@@ -26,18 +25,14 @@ Fit = Callable[[list[Line]], tuple[int, ...]]
 def read_delimited(text: Text, fit: Fit) -> Grid:
     declared = _SEP_LINE.match(text.start)
     separator = declared.group(1) if declared else _separator(text.start, fit)
-    start = declared.end() if declared else 0
-    measure_delimited(text, separator, start)
-    lines, notes = _parse(text.whole()[start:], text.name, separator)
+    lines, notes = parse_delimited(text, separator, declared.end() if declared else 0)
     between = _SEPARATORS.get(separator)
     kind = f"text with {between}" if between else "text"
     return Grid(text.name, f"{kind}, {text.encoding}", lines, separator=separator, notes=notes)
 
 
-def _reader(text: str, separator: str, **dialect: Any) -> Any:
-    # A StringIO would take four bytes for each character.
-    source = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    return csv.reader(source, delimiter=separator, skipinitialspace=True, **dialect)
+def _reader(lines: Iterable[str], separator: str, **dialect: Any) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, **dialect)
 
 
 def _separator(sample: str, fit: Fit) -> str:
@@ -45,7 +40,7 @@ def _separator(sample: str, fit: Fit) -> str:
 
     def first_rows(separator: str) -> Iterator[Line]:
         try:
-            for number, cells in enumerate(_reader(sample, separator), 1):
+            for number, cells in enumerate(_reader(io.StringIO(sample, newline=""), separator), 1):
                 if any(map(str.strip, cells)):
                     yield number, cells[: limits.MAX_COLUMNS]
         except csv.Error:
@@ -63,9 +58,19 @@ class _BadQuotes(Exception):
         self.line = line
 
 
-def _parse(text: str, name: str, separator: str) -> tuple[list[Line], tuple[str, ...]]:
+def parse_delimited(
+    text: Text, separator: str, start: int = 0
+) -> tuple[list[Line], tuple[str, ...]]:
+    """The rows after the first `start` characters, and notes on their quotation marks."""
+
+    def lines(**dialect: Any) -> list[Line]:
+        source = text.marks()
+        source.read(start)
+        return _lines(source, text.name, separator, **dialect)
+
+    has_escapes = '\\"' in text.whole()
     try:
-        return _lines(text, name, separator, strict=True), ()
+        return lines(strict=True), ()
     except _BadQuotes as error:
         line = error.line
     other_styles: list[tuple[dict[str, Any], str]] = [
@@ -75,21 +80,31 @@ def _parse(text: str, name: str, separator: str) -> tuple[list[Line], tuple[str,
             f"Row {line} has a quotation mark that is out of place. Check its text.",
         ),
     ]
-    for dialect, note in other_styles[0 if '\\"' in text else 1 :]:
+    for dialect, note in other_styles[0 if has_escapes else 1 :]:
         try:
-            return _lines(text, name, separator, **dialect), (note,)
+            return lines(**dialect), (note,)
         except _BadQuotes:
             continue
     raise InputError(
-        f"{name}, row {line}: a quotation mark is opened and not closed. Close it, or save the "
-        "file from a spreadsheet."
+        f"{text.name}, row {line}: a quotation mark is opened and not closed. Close it, or save "
+        "the file from a spreadsheet."
     )
 
 
-def _lines(text: str, name: str, separator: str, **dialect: Any) -> list[Line]:
-    reader = _reader(text, separator, **dialect)
+def _lines(source: TextIO, name: str, separator: str, **dialect: Any) -> list[Line]:
+    """Stops at the first row past a limit. Cells are cleaned last, which takes the most time."""
     lines: list[Line] = []
-    number, widest = 1, 0
+    number, widest, length = 1, 0, 0
+
+    def bounded() -> Iterator[str]:
+        nonlocal length
+        while line := source.readline(limits.MAX_ROW_LENGTH + 2):
+            if length + len(line.rstrip("\r\n")) > limits.MAX_ROW_LENGTH:
+                raise limits.row_too_long(name, number)
+            length += len(line)
+            yield line
+
+    reader = _reader(bounded(), separator, **dialect)
     try:
         for cells in reader:
             joined = "".join(cells)
@@ -100,8 +115,10 @@ def _lines(text: str, name: str, separator: str, **dialect: Any) -> list[Line]:
                 if (widest := max(widest, len(cells))) > limits.MAX_COLUMNS:
                     raise limits.too_wide(name, number)
                 limits.check_size(name, len(lines), widest)
+                if length > limits.MAX_CELL_LENGTH:
+                    limits.check_cells(name, number, cells)
                 lines.append((number, cells))
-            number = reader.line_num + 1
+            number, length = reader.line_num + 1, 0
     except csv.Error as error:
         if "field limit" in str(error):
             raise limits.cell_too_long(name, number) from None

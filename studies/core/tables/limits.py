@@ -1,6 +1,9 @@
 """How large a table may be. 100,000 items with five ratings each, one to a row, fit."""
 
+from collections.abc import Iterable
+
 from studies.core.errors import InputError
+from studies.core.tables.values import clean
 
 MB = 1_000_000
 MAX_BYTES = 100 * MB
@@ -29,6 +32,11 @@ def check_size(name: str, rows: int, columns: int) -> None:
             f"{name} has more than the limit of {MAX_CELLS:,} cells. "
             "Delete the columns that are not needed."
         )
+
+
+def check_cells(name: str, line: int, cells: Iterable[str]) -> None:
+    if any(len(cell) > MAX_CELL_LENGTH and len(clean(cell)) > MAX_CELL_LENGTH for cell in cells):
+        raise cell_too_long(name, line)
 
 
 def too_wide(name: str, line: int) -> InputError:

@@ -7,7 +7,6 @@ from typing import Any
 
 from studies.core.errors import InputError
 from studies.core.tables import limits
-from studies.core.tables.measuring import measure_records
 from studies.core.tables.table import Grid, Line
 from studies.core.tables.text_file import Text
 from studies.core.tables.values import as_text, clean, header_key, quoted
@@ -26,13 +25,14 @@ def is_json(text: str) -> bool:
 
 
 def read_records(text: Text, flatten: Flatten | None) -> Grid:
-    name = text.name
-    measure_records(text, in_list=text.start[_skip(text.start, 0)] == "[")
+    name, in_list = text.name, text.start[_skip(text.start, 0)] == "["
+    check_records(text, in_list=in_list)
     header: list[str] = []
     by_key: dict[str, int] = {}
     by_field: dict[str, int] = {}
     lines: list[Line] = []
-    for number, record in _objects(text.whole(), name):
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+    for number, record, _ in _objects(text.whole(), name, decoder, in_list):
         try:
             rows = list(flatten(record)) if flatten else [record]
         except ValueError as error:
@@ -55,6 +55,18 @@ def read_records(text: Text, flatten: Flatten | None) -> Grid:
     return Grid(name, f"JSON, {text.encoding}", [(0, header), *lines], header_first=True)
 
 
+def check_records(text: Text, *, in_list: bool) -> None:
+    """Stops at the first object past a limit, in a tenth of the time that making rows takes."""
+    name, rows, widest = text.name, 0, 0
+    decoder = json.JSONDecoder(strict=False)
+    for number, record, length in _objects(text.whole(), name, decoder, in_list):
+        if (widest := max(widest, len(record))) > limits.MAX_COLUMNS:
+            raise limits.too_wide(name, number)
+        if length > limits.MAX_CELL_LENGTH:
+            limits.check_cells(name, number, (v for v in record.values() if isinstance(v, str)))
+        limits.check_size(name, rows := rows + bool(record), widest)
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
@@ -65,6 +77,12 @@ def _cell(value: Any) -> str:
 
 def _twice(field: str) -> str:
     return f"the field {quoted(field)} is there twice, with different values. Keep one."
+
+
+def _not_json(name: str, line: int, cause: str) -> InputError:
+    return InputError(
+        f"{name}, line {line}: this is not valid JSON ({cause}). Write one object a line."
+    )
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
@@ -80,32 +98,40 @@ def _skip(text: str, at: int) -> int:
     return between.end() if between else at
 
 
-def _objects(text: str, name: str) -> Iterator[tuple[int, Record]]:
-    """Each object with its line number, or in a list with its place there."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
-    at = _skip(text, 0)
-    in_list = text[at] == "["
-    at += in_list
+def _objects(
+    text: str, name: str, decoder: json.JSONDecoder, in_list: bool
+) -> Iterator[tuple[int, Record, int]]:
+    """Each object with its line number, or in a list with its place there, and its length."""
+    at, most = _skip(text, 0) + in_list, limits.MAX_ROW_LENGTH
     line, counted_to, place = 1, 0, 0
+    window, offset = text[: 3 * most], 0
     while (at := _skip(text, at)) < len(text):
         line += text.count("\n", counted_to, at) or text.count("\r", counted_to, at)
         counted_to, place = at, place + 1
         if in_list and text[at] == "]" and _skip(text, at + 1) == len(text):
             return
         limits.check_size(name, place, 0)
+        if at - offset > most:  # The decoder builds all that it sees of an endless object.
+            window, offset = text[at : at + 3 * most], at
+        number, start = place if in_list else line, at - offset
         try:
-            record, at = decoder.raw_decode(text, at)
+            record, end = decoder.raw_decode(window, start)
         except InputError as error:
             raise InputError(f"{name}, line {line}: {error}") from None
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large or deep"
-            raise InputError(
-                f"{name}, line {line}: this is not valid JSON ({cause}). Write one object a line."
-            ) from None
+        except json.JSONDecodeError as error:
+            reached = len(window) if error.msg.startswith("Unterminated") else error.pos
+            if reached - start > most:
+                raise limits.row_too_long(name, number) from None
+            raise _not_json(name, line, error.msg) from None
+        except (ValueError, RecursionError):
+            raise _not_json(name, line, "too large or deep") from None
+        if end - start > most:
+            raise limits.row_too_long(name, number)
         if not isinstance(record, dict):
             raise InputError(
                 f'{name}, line {line}: expected an object such as {{"id": 1, "label": -1}}.'
             )
-        yield place if in_list else line, record
+        yield number, record, end - start
+        at = offset + end
     if in_list:
         raise InputError(f"{name}: the JSON list is not closed. The file may be cut off.")

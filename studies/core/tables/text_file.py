@@ -47,22 +47,15 @@ class Text:
 
     @cached_property
     def start(self) -> str:
-        stream = io.TextIOWrapper(io.BytesIO(self.data), self.codec, "replace", newline="")
-        return stream.read(_SAMPLE)
+        return self.marks().read(_SAMPLE)
 
     def marks(self) -> TextIO:
-        """Right in its ASCII characters alone, and so much faster to read. See `meant`."""
-        source = io.BytesIO(self.data)
-        source.seek(len(codecs.BOM_UTF8) * (self.codec == "utf-8-sig"))
-        codec = self.codec if self._is_wide else "latin-1"
-        return io.TextIOWrapper(source, codec, "replace", newline="")
+        """The characters as a stream. A StringIO would take four bytes for each."""
+        return io.TextIOWrapper(io.BytesIO(self.data), self.codec, "replace", newline="")
 
     def meant(self, marks: str) -> str:
-        return marks if self._is_wide else marks.encode("latin-1").decode(self.codec, "ignore")
-
-    @property
-    def _is_wide(self) -> bool:
-        return self.codec.startswith(("utf-16", "utf-32"))
+        """For programs written against 0.1.0, whose `marks` were not yet decoded."""
+        return marks
 
     def whole(self) -> str:
         try:

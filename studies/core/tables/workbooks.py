@@ -4,11 +4,10 @@ import io
 import re
 import warnings
 import zipfile
-from typing import Any
+from typing import IO, Any
 
 from studies.core.errors import InputError
 from studies.core.tables import limits
-from studies.core.tables.measuring import measure_xml
 from studies.core.tables.table import Grid, Line
 from studies.core.tables.values import as_text, clean, quoted
 from studies.core.zips import open_zip
@@ -16,6 +15,7 @@ from studies.core.zips import open_zip
 UNCALCULATED = "#UNCALCULATED!"
 _LAST_ROW = 1_048_576
 _HOLDS_CELLS = re.compile(r"xl/(worksheets/[^/]+|sharedStrings)\.xml")
+_ROW_NUMBER = re.compile(rb'<c r="[A-Z]+(\d+)')
 _UNCALCULATED_CELL = re.compile(
     rb'<c r="([A-Z]{1,3}\d{1,7})"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)'
     rb"(?:<v ?/>|<v></v>)?</c>"
@@ -64,7 +64,35 @@ def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
     for part in parts:
         if _HOLDS_CELLS.fullmatch(part):
             with archive.open(part) as xml:
-                measure_xml(xml, name)
+                check_part(xml, name)
+
+
+def check_part(part: IO[bytes], name: str) -> None:
+    """Counts the values of a sheet, since openpyxl takes minutes for what a small zip can hold."""
+    rows, widest, rest = -1, 0, b""
+    while more := part.read(limits.MB):
+        *whole, rest = (rest + more).replace(b"</si>", b"</row>").split(b"</row>")
+        if len(rest) > limits.MAX_ROW_LENGTH:
+            whole, rest = [*whole, rest], b""
+        for row in whole:
+            if width := row.count(b"</v>") + row.count(b"</is>"):
+                rows, widest = rows + 1, max(widest, width)
+            if width > limits.MAX_COLUMNS:
+                number = _ROW_NUMBER.search(row)
+                raise limits.too_wide(name, int(number[1]) if number else rows + 1)
+            if len(row) > limits.MAX_CELL_LENGTH:
+                _check_texts(row, name)
+        limits.check_size(name, rows, widest)
+
+
+def _check_texts(xml: bytes, name: str) -> None:
+    for text in re.findall(rb">([^<>]{%d,})" % limits.MAX_CELL_LENGTH, xml):
+        plain = clean(re.sub(r"&#?\w+;|_x\w{4}_", "", text.decode(errors="ignore")))
+        if len(plain) > limits.MAX_CELL_LENGTH:
+            raise InputError(
+                f"{name}: the cell {quoted(plain)} is longer than the limit of "
+                f"{limits.MAX_CELL_LENGTH:,} characters. Shorten it."
+            )
 
 
 def _chosen(sheets: list[Any], name: str, wanted: str | None) -> list[Any]:

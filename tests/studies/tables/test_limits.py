@@ -1,5 +1,6 @@
-"""Measuring refuses early what is past a limit, and nothing that the parser would read."""
+"""A table at a limit is read, and one past it is refused before its cells are made."""
 
+import csv
 import io
 import json
 import random
@@ -7,9 +8,10 @@ import random
 import pytest
 
 from studies.core.errors import InputError
-from studies.core.tables import ID, delimited, limits
-from studies.core.tables.measuring import measure_delimited, measure_xml
+from studies.core.tables import ID, limits
+from studies.core.tables.delimited import parse_delimited
 from studies.core.tables.text_file import Text
+from studies.core.tables.workbooks import check_part
 from tests.studies.tables.test_reading import read, text_of, xlsx
 
 FORMS = {
@@ -35,7 +37,7 @@ def table(rows=4, columns=4, length=30):
 
 
 def unreachable(*arguments, **options):
-    pytest.fail("The table was parsed.")
+    pytest.fail("The cells were made.")
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -47,14 +49,14 @@ def unreachable(*arguments, **options):
         ("CELL_LENGTH", 30, {"length": 31}, r"(row 5: a cell|yy?\") is longer than the limit"),
     ],
 )
-def test_a_table_at_a_limit_is_read_and_one_past_it_is_not_parsed(
+def test_a_table_at_a_limit_is_read_and_one_past_it_is_refused_early(
     monkeypatch, form, limit, value, past, message
 ):
     monkeypatch.setattr(limits, f"MAX_{limit}", value)
     monkeypatch.setattr(limits, "MAX_ROW_LENGTH", 1000 if form == "xlsx" else 200)
     assert len(read(FORMS[form](table())).rows) == 4
-    for parser in ("delimited._parse", "records._objects", "workbooks._lines"):
-        monkeypatch.setattr(f"studies.tables.{parser}", unreachable)
+    for parser in ("delimited.unguard", "records._cell", "workbooks._lines"):
+        monkeypatch.setattr(f"studies.core.tables.{parser}", unreachable)
     with pytest.raises(InputError, match=message):
         read(FORMS[form](table(**past)))
 
@@ -77,40 +79,65 @@ def test_a_row_of_a_json_list_is_named_by_its_place():
         read(json.dumps(objects(table(length=20_001))))
 
 
-@pytest.mark.parametrize("start", ["id,label,text\n", '{"id": ['])
+@pytest.mark.parametrize("start", ["id,label,text\n", '{"id": [', '{"id": "'])
 def test_an_endless_row_is_refused(start):
     with pytest.raises(InputError, match="the row is longer than the limit of 2 MB"):
         read(start + "1," * 1_000_001)
 
 
+@pytest.mark.parametrize(("row", "end"), [("1,", "\r\n"), ('"\n",', "\n"), ('{"id":1}', "\n")])
+def test_a_row_may_be_exactly_as_long_as_the_limit(monkeypatch, row, end):
+    monkeypatch.setattr(limits, "MAX_ROW_LENGTH", 40)
+
+    def file(length):
+        if row.startswith("{"):
+            return (row + end) * 50 + row.replace(":", ":".ljust(length - 7)) + end + row
+        return "a,id" + end + ("1,1" + end) * 49 + row.ljust(length, "1") + end + "1,1\n" * 2
+
+    assert len(read(file(40), [ID]).rows) == 52
+    with pytest.raises(InputError, match="row 51: the row is longer"):
+        read(file(41), [ID])
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_reading_stops_at_the_first_row_past_a_limit(monkeypatch, form):
+    monkeypatch.setattr(limits, "MAX_ROWS", 3)
+    with pytest.raises(InputError, match="limit of 3 rows"):
+        read(FORMS[form](table()) + '\n"never closed')
+
+
 def test_the_runs_of_a_formatted_text_are_no_rows_or_cells(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 0)
     cell = b'<c r="A1"><is><r><rPr><color/><i/></rPr><t>a</t></r></is></c>'
-    measure_xml(io.BytesIO(b"<row>" + cell * 3 + b"</row>"), "a")
+    check_part(io.BytesIO(b"<row>" + cell * 3 + b"</row>"), "a")
     with pytest.raises(InputError, match="0 rows"):
-        measure_xml(io.BytesIO((b"<row>" + cell + b"</row>") * 2), "a")
+        check_part(io.BytesIO((b"<row>" + cell + b"</row>") * 2), "a")
 
 
 @pytest.mark.parametrize("separator", ",\t ")
-def test_no_jumble_of_marks_is_measured_larger_than_it_is_parsed(monkeypatch, separator):
+def test_no_jumble_of_marks_is_refused_at_its_own_size(monkeypatch, separator):
     rng, compared = random.Random(0), 0
     pieces = ["a", "a", "é", '"', '"a"', '"a\nb"', separator, separator, " ", "\n", "\r\n"]
     for _ in range(3000):
         text = "".join(rng.choices(pieces, k=12))
+        rows = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+        )
         try:
-            lines = [cells for _, cells in delimited._lines(text, "a", separator, strict=True)]
-        except delimited._BadQuotes:
+            lines = [cells for cells in rows if "".join(cells).strip()]
+        except csv.Error:
             continue
         with monkeypatch.context() as patch:
             patch.setattr(limits, "MAX_ROWS", len(lines) - 1)
             patch.setattr(limits, "MAX_COLUMNS", max(map(len, lines), default=0))
             patch.setattr(limits, "MAX_CELL_LENGTH", max(map(len, sum(lines, [""]))))
-            measure_delimited(Text("a", text.encode(), "utf-8", "UTF-8"), separator)
+            parsed, _ = parse_delimited(Text("a", text.encode(), "utf-8", "UTF-8"), separator)
+        assert len(parsed) == len(lines)
         compared += 1
     assert compared > 500
 
 
-def test_a_comment_among_json_lines_is_not_measured(monkeypatch):
+def test_a_comment_among_json_lines_is_no_row(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 1)
     text = '{"id": 1}\n// {"id": 2}\n'
     assert len(read(text, [ID]).rows) == 1
