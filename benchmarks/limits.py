@@ -1,8 +1,9 @@
 """Input just past each stated limit, sent to a real server that runs under a memory cap.
 
-Each must get the right refusal, with the limit in it, within a second, and change nothing that is
-stored. The cases marked `needs_reading` are known to take longer: they are timed and counted
-under `over_a_second` like the others, and fail only past `READING_SECONDS`. It needs Linux.
+Each must get the right refusal, with the limit in it, and change nothing that is stored. It may
+cost the server a second of processor time, which other work on the machine changes less than it
+does the clock's. The cases marked `needs_reading` show their excess late in a large file: they are
+counted under `over_a_second` like the others, and fail only past `READING_SECONDS`. It needs Linux.
 """
 
 import argparse
@@ -26,15 +27,16 @@ def attempt(lab: Any, case: Any) -> dict[str, Any]:
         f"status {reply.status}": reply.status == case.status,
         f"message {reply.text[:300]!r}": re.search(case.message, reply.text),
         "something was stored": lab.stored() == before,
-        "too slow": reply.seconds < (READING_SECONDS if case.needs_reading else SECONDS),
+        "too slow": reply.cpu_seconds < (READING_SECONDS if case.needs_reading else SECONDS),
     }
     problems = [problem for problem, passed in checks.items() if not passed]
-    figures = f"{reply.seconds:6.2f} s {reply.peak_mb:5} MB"
+    figures = f"{reply.cpu_seconds:6.2f} s of CPU {reply.seconds:6.2f} s {reply.peak_mb:5} MB"
     print(figures, f" {case.limit} ({case.form})", *problems, file=sys.stderr, flush=True)
     return {
         "limit": case.limit,
         "form": case.form,
         "seconds": round(reply.seconds, 3),
+        "cpu_seconds": round(reply.cpu_seconds, 2),
         "peak_mb": reply.peak_mb,
         "problems": problems,
     }
@@ -57,7 +59,7 @@ def main() -> None:
     summary = {
         "cases": len(results),
         "failed": sum(bool(result["problems"]) for result in results),
-        "over_a_second": sum(result["seconds"] >= SECONDS for result in results),
+        "over_a_second": sum(result["cpu_seconds"] >= SECONDS for result in results),
         "cap_mb": CAP_MB,
         "cap_bites": cap_bites,
         "peak_mb": max(result["peak_mb"] for result in results),

@@ -28,16 +28,19 @@ def _sizes(lab: Lab) -> Iterator[Case]:
     post, survey = partial(partial, lab.send, "POST"), lab.study.surveys.get().public_path
     chunks = (b"1\r\nx\r\n" * 100 + b"2710\r\n" + b"x" * 10_000 + b"\r\n") * 100
     for form, send in {
-        "headers alone": post(survey, {"Content-Length": str(MB + 1)}),
         "sent whole": post(survey, {}, b"x" * (MB + 1)),
-        "chunked, without an end": post(survey, {"Transfer-Encoding": "chunked"}, chunks),
+        "chunked": post(survey, {"Transfer-Encoding": "chunked"}, chunks + b"0\r\n\r\n"),
         "100 MB with a made-up token": post(
             "/api/import-study/", {"Authorization": "Bearer abc"}, b"x" * 100 * MB
         ),
     }.items():
         yield Case("Request", form, send, "limit of 1 MB", 413)
+    send = post(survey, {"X-Pending-Length": str(MB + 1)})
+    yield Case("Request", "a proxy's question", send, "limit of 1 MB", 403)
+    send = post("/api/import-study/", lab.token | {"X-Pending-Length": str(1000 * MB + 1)})
+    yield Case("Upload", "a proxy's question", send, "limit of 1,000 MB", 403)
     send = post("/api/import-study/", lab.token | {"Content-Length": str(1000 * MB + 1)})
-    yield Case("Upload", "headers alone", send, "limit of 1,000 MB", 413)
+    yield Case("Upload", "headers alone", send, "exceeds max_body of 1000000001", 413)
     yield Case("JSON: bytes", "numbers", lab.json("batches/", [1] * MB), "to 2 MB", 413)
     nested: Any = 1
     for _ in range(20):

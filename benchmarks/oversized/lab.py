@@ -3,6 +3,7 @@
 import hashlib
 import html
 import json
+import os
 import re
 import resource
 import subprocess
@@ -38,6 +39,8 @@ class Reply:
     text: str
     seconds: float
     """From the last byte sent to the end of the answer."""
+    cpu_seconds: float
+    """The server's, with what it spent on receiving."""
     peak_mb: int
 
 
@@ -100,13 +103,13 @@ class Lab:
     def send(self, method: str, path: str, headers: Headers, body: bytes = b"") -> Reply:
         """`headers` may announce more than the body holds."""
         Path(f"/proc/{self.server.pid}/clear_refs").write_text("5")  # Resets the peak.
-        link = self.connect()
+        link, cpu = self.connect(), _cpu_seconds(self.server.pid)
         link.request(method, path, body or None, dict(headers))
         start = time.perf_counter()
         answer = link.getresponse()
         text, seconds = answer.read().decode(), time.perf_counter() - start
         link.close()
-        return Reply(answer.status, _readable(text), seconds, _peak_mb(self.server.pid))
+        return self._reply(answer.status, text, seconds, cpu)
 
     def json(
         self, path: str, data: Any, method: str = "POST", by: Headers | None = None
@@ -124,14 +127,19 @@ class Lab:
     def submit(self, path: str, by: Headers, **fields: str) -> Reply:
         """For a form whose refusal is a message on the next page. Both requests are timed."""
         cookies = dict(pair.split("=") for pair in by["Cookie"].split("; "))
+        cpu = _cpu_seconds(self.server.pid)
         with httpx.Client(cookies=cookies, follow_redirects=True, trust_env=False) as client:
             start, data = time.perf_counter(), fields | {"csrfmiddlewaretoken": CSRF}
             page = client.post(self.installation.url + path, data=data)
         seconds = time.perf_counter() - start
-        return Reply(page.status_code, _readable(page.text), seconds, _peak_mb(self.server.pid))
+        return self._reply(page.status_code, page.text, seconds, cpu)
+
+    def _reply(self, status: int, text: str, seconds: float, cpu_before: float) -> Reply:
+        cpu = _cpu_seconds(self.server.pid) - cpu_before
+        return Reply(status, _readable(text), seconds, cpu, _peak_mb(self.server.pid))
 
     def command(self, *arguments: str) -> Reply:
-        """Timed from its first line of progress, which leaves out Python's start."""
+        """Timed by the clock, from its first line of progress, which leaves out Python's start."""
         process = self.installation.start(
             *arguments, stderr=subprocess.PIPE, preexec_fn=self._set_cap
         )
@@ -139,7 +147,7 @@ class Lab:
         process.stderr.readline()
         start, peak_mb = time.perf_counter(), _peak_mb(process.pid)
         text, seconds = process.stderr.readline().decode(), time.perf_counter() - start
-        return Reply(process.wait(), text, seconds, peak_mb)
+        return Reply(process.wait(), text, seconds, seconds, peak_mb)
 
     def _route(self, path: str) -> str:
         return path if path.startswith("/") else self.api + path
@@ -149,6 +157,11 @@ def _readable(text: str) -> str:
     if text.startswith('{"detail"'):
         return json.loads(text)["detail"]
     return " ".join(html.unescape(re.sub(r"<[^<>]*>", " ", text)).split())
+
+
+def _cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def _peak_mb(pid: int) -> int:

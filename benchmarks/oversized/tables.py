@@ -40,13 +40,16 @@ def cases(lab: Lab) -> Iterator[Case]:
         "xlsx": _workbook,
     }
     for (limit, (*shape, message)), (form, make) in product(SHAPES.items(), forms.items()):
-        yield Case(f"Table: {limit.lower()}", form, ratings(make(*shape)), message)
+        send = ratings(make(*shape))
+        yield Case(f"Table: {limit.lower()}", form, send, message, needs_reading=True)
 
     head, row, size = b"id,label,text\n", b"1,-1," + b"x" * 194 + b"\n", "limit of 100 MB"
     yield Case("Table: bytes", "one file", ratings(b"x" * (100 * MB + 1)), size)
     yield Case("Table: bytes", "two files", ratings(b"x" * 50 * MB, b"x" * (50 * MB + 1)), size)
     long = head + row * 489_000 + b",".join([b"x" * 19_999] * 100) + b",x\n"
-    yield Case("Table: row", "CSV", ratings(long), "limit of 2 MB")
+    yield Case("Table: row", "CSV", ratings(long), "limit of 2 MB", needs_reading=True)
+    early = head + b"1,-1," + b"x" * 20_001 + b"\n" + row * 499_000
+    yield Case("Table: cell", "in the first row of 100 MB", ratings(early), SHAPES["Cell"][-1])
     bomb = _with_sheet([b" " * MB] * 250)
     yield Case("Table: unpacked", "xlsx", ratings(bomb), "limit of 250 MB")
     mixed = head + (b'1,-1,"a, b"\n2,-1,5" nail\n' + row * 98) * 5000 + row
