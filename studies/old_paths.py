@@ -248,7 +248,7 @@ MODULES: dict[str, str | None] = {
     "regardlab.health": "regardlab.server.health",
     "regardlab.outages": "regardlab.server.outages",
     "regardlab.replication.wording": "regardlab.replication.mentions",
-    "regardlab.request_bodies": "regardlab.server.request_bodies",
+    "regardlab.request_bodies": "regardlab.server.web_server",
     "regardlab.request_limits": "regardlab.server.request_limits",
     "regardlab.serving": "regardlab.server.web_server",
     "studies.access": "studies.web.access",

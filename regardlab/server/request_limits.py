@@ -28,8 +28,8 @@ from studies.core.tables.limits import MB
 MAX_REQUEST_BYTES = 1 * MB
 MAX_UPLOAD_BYTES = 1000 * MB
 UPLOAD_PATHS = ("/studies/", "/api/studies/", "/import-study/", "/api/import-study/")
-BODY_PENDING = "regardlab.body_pending"
-"""In the environment of a request whose body the server reads only if the answer is 100."""
+BODY_PENDING = "HTTP_X_PENDING_LENGTH"
+"""With this header a proxy asks whether to read a body of that length. See docs/running.md."""
 
 SIGN_INS_PER_NAME = parse("10 per 15 minutes")
 SIGN_INS = parse("300 per 15 minutes")
@@ -59,14 +59,17 @@ class RequestLimits:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         try:
             if detail := _excess(request):
-                return _refusal(request, 413, detail)
+                refusal = _refusal(request, 413, detail)
+                if BODY_PENDING in request.META:  # The only no that nginx's auth_request knows.
+                    refusal.status_code = HTTPStatus.FORBIDDEN
+                return refusal
         except (OperationalError, InterfaceError) as error:
             # Django shows `Outages` only what a view raises.
             if outage := Outages(self.get_response).process_exception(request, error):
                 return outage
             raise
-        if request.META.get(BODY_PENDING):
-            return HttpResponse(status=HTTPStatus.CONTINUE)
+        if BODY_PENDING in request.META:
+            return HttpResponse(status=HTTPStatus.NO_CONTENT, headers={"Cache-Control": "no-store"})
         response = self.get_response(request)
         if _is_sign_in(request) and request.user.is_authenticated and response.status_code == 302:
             self.limiter.clear(*_attempts_for_name(request))
@@ -111,7 +114,7 @@ def _key(request: HttpRequest, name: str = "") -> str:
 
 def _excess(request: HttpRequest) -> str:
     """What to say if the body is too large, going by the headers alone."""
-    length = request.META.get("CONTENT_LENGTH") or "0"
+    length = (request.META.get(BODY_PENDING) or request.META.get("CONTENT_LENGTH") or "0")[:20]
     if not length.isdecimal() or int(length) <= MAX_REQUEST_BYTES:
         return ""
     is_upload = request.path.startswith(UPLOAD_PATHS)

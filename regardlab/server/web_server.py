@@ -8,12 +8,15 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
-from regardlab.server.request_bodies import bound_bodies
+from regardlab.server.request_limits import MAX_UPLOAD_BYTES
 from studies.core.errors import InputError
 
 Server: TypeAlias = BaseWSGIServer | MultiSocketServer
 THREADS = 8
 MOST_CONNECTIONS = 4000
+READ_BYTES = 2**18
+# Waitress refuses a body of exactly its limit too.
+BODY_SETTINGS = {"max_request_body_size": MAX_UPLOAD_BYTES + 1, "recv_bytes": READ_BYTES}
 
 
 def default_port() -> int:
@@ -30,7 +33,7 @@ def open_server(host: str, port: int, threads: int = THREADS) -> Server:
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
     }
     try:
-        server = create_server(
+        return create_server(
             get_wsgi_application(),
             host=host,
             port=port,
@@ -38,14 +41,18 @@ def open_server(host: str, port: int, threads: int = THREADS) -> Server:
             connection_limit=_connection_limit(),
             asyncore_use_poll=True,
             ident=None,
+            **BODY_SETTINGS,
             **(proxy if settings.REGARDLAB_PROXY else {}),
         )
     except (OSError, OverflowError, ValueError) as error:
         raise InputError(
             f"Cannot listen on {host}:{port}: {error}. Choose another port with --port."
         ) from error
-    bound_bodies(server)
-    return server
+
+
+def bound_bodies(server: Server) -> None:
+    """For a server that a program has made itself, without `open_server`."""
+    vars(server.adj).update(BODY_SETTINGS)
 
 
 def _connection_limit() -> int:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import ssl
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import pytest
 from benchmarks.servers import free_port, is_listening, wait_until
 from benchmarks.visitors import HIDDEN_FIELD, STATIC_FILE
 from tests.processes import ROOT
+from tests.regardlab.test_request_bodies import head
 
 PASSWORD = "a long way from the sea"
 NGINX = """
@@ -77,6 +79,37 @@ def submit(client, path, headers=None, **typed):
     return client.post(path, data=hidden | typed, headers=headers)
 
 
+def first_answer(client, path, *headers, body=b""):
+    """The status that the proxy gives without having been sent the rest of the body."""
+    trust = ssl.create_default_context()
+    trust.check_hostname, trust.verify_mode = False, ssl.CERT_NONE
+    address = (client.base_url.host, client.base_url.port)
+    cookies = "; ".join(f"{name}={value}" for name, value in client.cookies.items())
+    with trust.wrap_socket(socket.create_connection(address, timeout=30)) as connection:
+        connection.sendall(head(path, f"Cookie: {cookies}", *headers) + body)
+        return connection.makefile("rb").readline().decode().split()[1]
+
+
+def large_bodies_are_read_only_from_a_researcher(researcher, stranger):
+    large, expect = "Content-Length: 1000001", "Expect: 100-continue"
+    assert first_answer(stranger, "/sign-in/", large) == "413"
+    assert first_answer(stranger, "/sign-in/", large, "X-Pending-Length: 1") == "413"
+    assert first_answer(stranger, "/api/import-study/", large, "Authorization: Bearer abc") == "413"
+    assert first_answer(stranger, "/import-study/", large, expect) == "413"
+    chunks = (b"2710\r\n" + b"x" * 10_000 + b"\r\n") * 101
+    assert first_answer(stranger, "/sign-in/", "Transfer-Encoding: chunked", body=chunks) == "413"
+    unreadable = "Content-Type: text/plain; name*=no-such-encoding''a"
+    assert first_answer(stranger, "/sign-in/", large, unreadable) == "500"
+    assert "the limit of 1 MB" in stranger.post("/sign-in/", content=bytes(30_000_000)).text
+    refusal = stranger.post("/api/import-study/", content=bytes(2_000_000))
+    assert "sign in or send a valid token" in refusal.json()["detail"]
+
+    upload = (researcher, "/api/import-study/", expect)
+    assert first_answer(*upload, "Content-Length: 1000000000") == "100"
+    assert first_answer(*upload, "Content-Length: 1000000001") == "413"
+    assert first_answer(researcher, "/sign-in/", large) == "413"
+
+
 def test_a_lab_makes_its_first_account_and_works_over_tls(site):
     printed, new_client = site
     client = new_client()
@@ -93,6 +126,7 @@ def test_a_lab_makes_its_first_account_and_works_over_tls(site):
     token = {"X-CSRFToken": client.cookies["csrftoken"]}
     assert client.post("/api/import-study/", files=upload, headers=token).status_code == 400
     assert new_client().post("/import-study/", files=upload).status_code == 413
+    large_bodies_are_read_only_from_a_researcher(client, new_client())
     plain = httpx.get(f"{printed['address']}sign-in/", trust_env=False)
     assert plain.headers["Location"].startswith("https://")
 
