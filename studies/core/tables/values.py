@@ -6,9 +6,11 @@ from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
 
-# Control characters, invisible marks and lone surrogates carry no meaning in a table, and
-# PostgreSQL or xlsx cannot store some of them.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]")
+# A terminal's colour codes, control characters, invisible marks and lone surrogates carry no
+# meaning in a table, and PostgreSQL or xlsx cannot store some of them.
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]"
+)
 _HARD_SPACE = re.compile("[\x0b\x0c\xa0\u2007\u202f]")
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]00?")
 _EXPONENT = re.compile(r"\d(?:[.,]\d{1,17})?[eE]\+\d{1,2}")

@@ -75,6 +75,9 @@ AS_PEOPLE_SAVE_IT = {
         escapechar="\\",
     ),
     "decomposed accents and hard spaces": text_of().replace("ö", "o\u0308").replace(" ", "\xa0"),
+    "colour codes": "\n".join(map(json.dumps, EXPECTED)).replace(
+        "Die", r"\u001b[1;32mDie\u001b[0m"
+    ),
     "JSON Lines": "\n\n".join(map(json.dumps, EXPECTED)),
     "JSON Lines with a comment": "// Export\n" + "\n".join(map(json.dumps, EXPECTED)),
     "JSON list": json.dumps([row | {"id": float(row["id"])} for row in EXPECTED], indent=2),
