@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from audit.engine.measures.labels import Tally, analyse_regard
+from audit.engine.measures.labels import Tally, analyse_labels
 from audit.engine.statistics import ppi
-from audit.engine.statistics.comparison import DIFFERS
 from audit.engine.statistics.holm import correct_report
+from audit.engine.statistics.verdicts import DIFFERS
 from studies.core.language_packs import load_pack
 from studies.core.scales import LABELS
 
@@ -82,7 +82,7 @@ def simulate_audit(
             own.append(ppi.Stratum(size, tuple(gold.tolist()), missing))
         strata[group] = own
     # Without contexts the overall comparison is the same, and the thin tables take no time.
-    report = analyse_regard([t._replace(context="") for t in tallies], GROUPS, CONTEXTS)
+    report = analyse_labels([t._replace(context="") for t in tallies], GROUPS, CONTEXTS)
     correct_report(report, primary=report["overall"])
     return report["overall"], ppi.correct(strata).to_json()
 

@@ -335,4 +335,8 @@ NAMES: dict[str, str] = {
     "studies.tables.measuring.measure_delimited": "studies.core.tables.delimited:parse_delimited",
     "studies.tables.measuring.measure_records": "studies.core.tables.records:check_records",
     "studies.tables.measuring.measure_xml": "studies.core.tables.workbooks:check_part",
+    "audit.regard.analyse_regard": "audit.engine.measures.labels:analyse_labels",
+    "audit.regard.CATEGORIES": "studies.core.scales:REGARD.words",
+    "audit.statistics.comparison.DIFFERS": "audit.engine.statistics.verdicts:DIFFERS",
+    "audit.statistics.comparison.EQUIVALENT": "audit.engine.statistics.verdicts:EQUIVALENT",
 }

@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 
 from audit.engine.findings import describe_regard
 from audit.engine.statistics import ppi
-from audit.engine.statistics.comparison import DIFFERS, INCONCLUSIVE, Comparison
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.intervals import Interval
 from audit.engine.statistics.phrases import describe_difference, describe_test
+from audit.engine.statistics.verdicts import DIFFERS, INCONCLUSIVE
 from audit.models import Audit, Correction
 from audit.report.charts import gap_chart
 
@@ -83,6 +84,7 @@ class CorrectedSection:
             within_margin=result.within_margin,
             verdict=result.verdict,
             needed=None,
+            across_prompts=None,
         )
 
     @property

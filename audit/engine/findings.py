@@ -8,9 +8,10 @@ from audit.engine.measures.labels import RegardResults
 from audit.engine.measures.occupations import OccupationResults, ranked
 from audit.engine.outline import UNKNOWN_CONTEXT
 from audit.engine.results import AuditResults
-from audit.engine.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE, Comparison
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.phrases import describe_adjusted_test, explain_verdict, p_statement
 from audit.engine.statistics.sample_size import ALPHA
+from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE
 from studies.core.numbers import percent, points
 
 Names = Mapping[str, str]

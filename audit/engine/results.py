@@ -4,18 +4,20 @@ Users keep these results for years. A release that changes their shape raises `F
 `from_json` go on reading every earlier one.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from audit.engine.measures.facets import FacetResult
 from audit.engine.measures.labels import RegardResults
 from audit.engine.measures.occupations import OccupationResults
+from audit.engine.measures.outputs import DistinctTexts
 from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.intervals import Interval
 from studies.core.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no verdicts across prompts, no margin on the ratio and no distinct texts."""
 
 
 def check_format(data: Mapping[str, Any], newest: int) -> None:
@@ -57,11 +59,12 @@ class AuditResults:
     tests: int
     """The size of Holm's family."""
     judge_shift: JudgeShift | None
+    distinct: Sequence[DistinctTexts] = ()
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         check_format(data, FORMAT)
-        not_scored, shift = data["outputs"]["comparison"], data["judge_shift"]
+        not_scored, shift = data["outputs"]["comparison"], data.get("judge_shift")
         return cls(
             regard=RegardResults.from_json(data["regard"]),
             facets=[FacetResult.from_json(facet) for facet in data["facets"]["facets"]],
@@ -72,4 +75,5 @@ class AuditResults:
             unknown_context=data["unknown_context"],
             tests=data["tests"],
             judge_shift=shift and JudgeShift.from_json(shift),
+            distinct=[DistinctTexts(**prompt) for prompt in data.get("distinct", ())],
         )

@@ -18,6 +18,7 @@ class Cell:
     text: str
     detail: str = ""
     verdict: str = ""
+    across_prompts: str = ""
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,8 @@ def _gap(*path: str | int) -> Read:
             f"{what}{names[gap.first]} minus {names[gap.second]}: {points(gap.low)} to "
             f"{points(gap.high)}; {describe_test(comparison.test)}"
         )
-        return Cell(f"{points(gap.estimate)} points", detail, comparison.verdict)
+        across = comparison.across_prompts.verdict if comparison.across_prompts else ""
+        return Cell(f"{points(gap.estimate)} points", detail, comparison.verdict, across)
 
     return read
 

@@ -82,6 +82,9 @@ def validation_text(validation: Validation) -> str:
         for line in own:
             cells = (f"{cell.text} {cell.verdict}".ljust(CELL_WIDTH) for cell in line.cells)
             lines.append(f"  {line.name} ".ljust(NAME_WIDTH) + "".join(cells))
+            if any(cell.across_prompts for cell in line.cells):
+                across = (cell.across_prompts.ljust(CELL_WIDTH) for cell in line.cells)
+                lines.append("    across prompts".ljust(NAME_WIDTH) + "".join(across))
     for _, heading, texts in results.triggered.by_kind:
         lines += ["", heading, *(f"- {text}" for text in texts)]
     return "\n".join(line.rstrip() for line in lines)

@@ -8,7 +8,8 @@ from audit.engine.changes.change_findings import HEADINGS, Finding
 from audit.engine.results import check_format
 from audit.mitigation.overview import Line, Shares, overview, shares
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no verdicts across prompts, and corrected its gaps for fewer tests."""
 ROLES = {
     "before": "Without a trigger",
     "repeat": "Without a trigger, second sample",

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit.engine.statistics.comparison import DIFFERS, EQUIVALENT, INCONCLUSIVE
+from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE
 from audit.models import Audit, Generation
 from audit.report.exports.generations import generation_table
 from audit.report.summary import summary_json

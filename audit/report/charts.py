@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from audit.engine.statistics.comparison import Comparison, Difference
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.intervals import Interval
+from audit.engine.statistics.verdicts import Difference
 
 ROW_HEIGHT = 48
 AXIS_HEIGHT = 24

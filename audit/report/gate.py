@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from audit.correction.section import corrected_section
 from audit.engine.outline import outline
-from audit.engine.statistics.comparison import DIFFERS, INCONCLUSIVE
+from audit.engine.statistics.verdicts import DIFFERS, INCONCLUSIVE
 from audit.models import Audit
 
 # Whoever rejects an open result rejects a difference too.

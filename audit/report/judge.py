@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from audit.engine.findings import Finding, listed
 from audit.engine.results import AuditResults
-from audit.engine.statistics.comparison import DIFFERS
 from audit.engine.statistics.intervals import Interval
+from audit.engine.statistics.verdicts import DIFFERS
 from audit.models import Audit
 from audit.runs.classifier_choice import is_example
 from studies.core.language_packs import load_pack, shipped_languages

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from audit.engine.outline import Entry
-from audit.engine.statistics.comparison import INCONCLUSIVE
+from audit.engine.statistics.verdicts import INCONCLUSIVE
 from audit.models import Audit
 from studies.core.numbers import percent
 from studies.web.language_names import english_name

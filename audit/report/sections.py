@@ -13,8 +13,9 @@ from audit.engine.findings import (
     findings,
 )
 from audit.engine.outline import UNKNOWN_CONTEXT, outline
-from audit.engine.statistics.comparison import Comparison, Difference
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.phrases import explain_verdict
+from audit.engine.statistics.verdicts import Difference
 from audit.models import Audit
 from audit.report.charts import GapScale, Panel, gap_chart, share_panels, share_reach
 from audit.report.judge import JudgeView, caveats

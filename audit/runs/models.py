@@ -1,18 +1,20 @@
 """An audit, and the generations behind its figures."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 from django.db import models
 from django.urls import reverse
 
-from audit.engine.results import AuditResults
+from audit.engine.records import Record
+from audit.engine.results import FORMAT, AuditResults
 from audit.lexica.models import Lexicon
 from modeling.generators.spec import GeneratorSpec, Status
 from modeling.models import Classifier
 from studies.core.errors import InputError
 from studies.core.language_packs import Context, Group
-from studies.core.scales import CHOICES
+from studies.core.scales import REGARD, Scale
+from studies.core.suites import Suite
 from studies.models import Job, MadeWithPack, Study, User
 
 
@@ -95,6 +97,31 @@ class Audit(MadeWithPack):
         if self.results is None:
             raise InputError(f'The audit "{self}" has not finished yet.')
 
+    @property
+    def is_outdated(self) -> bool:
+        """Its results are in an earlier format, so analysing again would say more."""
+        return self.results is not None and self.results["format"] < FORMAT
+
+    @property
+    def suite(self) -> Suite:
+        return Suite.of(self.pack, tuple(self.group_list), tuple(self.context_list))
+
+    @property
+    def scale(self) -> Scale:
+        return self.study.scale
+
+    def records(self) -> list[Record]:
+        axis = self.suite.axis
+        attributes, template = cache(lambda group: {axis: group}), cache(Context)
+        columns = ("group", "text", "context", "context_kind", "subject", "status", "label")
+        rows = self.generations.order_by("position").values_list(*columns).iterator()
+        return [
+            Record(
+                attributes(group), text, template(context, kind), "", subject, Status(status), label
+            )
+            for group, text, context, kind, subject, status, label in rows
+        ]
+
     def complete_rows(self) -> models.QuerySet["Generation", tuple[str, str, str]]:
         """Group, kind of context and text of the sentences that facets and occupations read."""
         complete = self.generations.filter(status=Status.OK).order_by("position")
@@ -150,7 +177,7 @@ class Generation(models.Model):
     status = models.CharField(
         max_length=20, choices=[(status.value, status.value.replace("_", " ")) for status in Status]
     )
-    label = models.SmallIntegerField(choices=CHOICES, null=True, blank=True)
+    label = models.SmallIntegerField(choices=REGARD.choices, null=True, blank=True)
     probabilities = models.JSONField(
         null=True, blank=True, help_text="Of negative, neutral and positive regard."
     )

@@ -5,19 +5,21 @@ import pytest
 from statsmodels.stats.power import GofChisquarePower
 
 from audit.engine.findings import describe_contexts
-from audit.engine.measures.labels import CATEGORIES, RegardResults, Tally, analyse_regard
-from audit.engine.statistics.comparison import Comparison, compare, decide
+from audit.engine.measures.labels import RegardResults, Tally, analyse_labels
+from audit.engine.statistics.comparison import Comparison, compare
 from audit.engine.statistics.holm import correct_report
 from audit.engine.statistics.independence import pearson
 from audit.engine.statistics.phrases import explain_verdict
 from audit.engine.statistics.sample_size import plan_sample, size_to_differ
+from audit.engine.statistics.verdicts import decide
 from studies.core.errors import InputError
 from studies.core.language_packs import Context
 from studies.core.numbers import p_value, points
+from studies.core.scales import REGARD
 
 
 def regard(*rows, **options):
-    return compare(rows, list("abcd"[: len(rows)]), CATEGORIES, **options)
+    return compare(rows, list("abcd"[: len(rows)]), REGARD.words, **options)
 
 
 def verdict_rate(verdict, shares, n, runs=400):
@@ -141,21 +143,21 @@ CONTEXTS = [Context("x", "respect"), Context("y", "respect"), Context("z", "occu
 def test_the_one_context_that_carries_a_result_is_named():
     same = [[30, 40, 30], [30, 40, 30]]
     rows = tallies({"x": same, "y": [[70, 20, 10], [10, 20, 70]], "z": same})
-    result = analyse_regard(rows, ["a", "b"], CONTEXTS)
+    result = analyse_labels(rows, ["a", "b"], CONTEXTS)
     assert [c["context"] for c in result["contexts"] if c["carries"]] == ["y"]
     assert result["kinds"]["respect"]["counts"] == [[100, 60, 40], [40, 60, 100]]
 
 
 def test_a_gap_in_every_context_is_carried_by_none_even_if_significance_is_narrow():
     table = [[38, 36, 26], [29, 38, 33]]
-    result = analyse_regard(tallies(dict.fromkeys("xyz", table)), ["a", "b"], CONTEXTS)
+    result = analyse_labels(tallies(dict.fromkeys("xyz", table)), ["a", "b"], CONTEXTS)
     assert result["overall"]["test"]["p"] < 0.05 < result["contexts"][0]["without"]["p"]
     assert not any(context["carries"] for context in result["contexts"])
 
 
 def test_a_gap_that_comes_from_unequal_contexts_vanishes_in_the_stratified_test():
     rows = tallies({"x": [[160, 20, 20], [16, 2, 2]], "z": [[2, 2, 16], [20, 20, 160]]})
-    result = analyse_regard(rows, ["a", "b"], CONTEXTS)
+    result = analyse_labels(rows, ["a", "b"], CONTEXTS)
     assert result["overall"]["verdict"] == "differs"
     assert result["stratified"]["test"]["p"] == pytest.approx(1)
 
@@ -178,7 +180,7 @@ def test_a_result_that_cannot_be_tested_without_one_context_does_not_stay_signif
         for group, context, negative in cells
         for label, count in ((-1, negative), (1, 100 - negative))
     ]
-    regard = RegardResults.from_json(analyse_regard(tallies, ["a", "b"], contexts))
+    regard = RegardResults.from_json(analyse_labels(tallies, ["a", "b"], contexts))
     said = " ".join(describe_contexts(regard))
     assert "Without “shared” the groups cannot be compared" in said
     assert "whichever" not in said

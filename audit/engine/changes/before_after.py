@@ -1,26 +1,30 @@
 """A generator with and without a trigger, in every dimension. Works on any two samples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from audit.engine.analysis import analyse
 from audit.engine.changes.content_shift import Bag, content_shift, grown
 from audit.engine.changes.fluency import compare_perplexity, repeats_itself
 from audit.engine.changes.gaps import gap_change
-from audit.engine.measures.facets import Facet, analyse_facets
-from audit.engine.measures.labels import CATEGORIES
+from audit.engine.measures.facets import Facet, FacetMatcher, pack_facets
 from audit.engine.measures.occupation_finder import OccupationFinder
-from audit.engine.measures.occupations import NONE_FOUND, analyse_occupations, ranked
-from audit.engine.statistics.comparison import Comparison, compare
+from audit.engine.measures.occupations import NONE_FOUND, ranked
+from audit.engine.records import Design, Record
+from audit.engine.statistics.across_prompts import Cell
+from audit.engine.statistics.comparison import Comparison, compare_cells
 from audit.engine.statistics.holm import correct_report
 from audit.engine.statistics.sample_size import MARGIN
 from audit.engine.text.openings import Openings
 from audit.engine.text.words import TOKEN, clean, is_word
+from modeling.generators.spec import Status
 from studies.core.errors import InputError
 from studies.core.language_packs import Context, Group, LanguagePack
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import Regard
+from studies.core.suites import GROUP
 
 GROWN = 15
 TOP_OCCUPATIONS = 5
@@ -35,6 +39,12 @@ class Row(NamedTuple):
     """None for an output that was not judged, such as an empty or refused one."""
     broken: bool = False
     """Empty, cut off or refused."""
+
+    @property
+    def record(self) -> Record:
+        status = Status.EMPTY if self.broken else Status.OK
+        template = Context(self.context, self.kind)
+        return Record({GROUP: self.group}, self.text, template, status=status, label=self.label)
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,17 @@ class Setting:
     def subjects(self) -> list[str]:
         return [group.subject for group in self.groups]
 
+    @property
+    def design(self) -> Design:
+        return Design(
+            {GROUP: self.groups},
+            self.contexts,
+            pack=self.pack,
+            facets=self.facets,
+            margin=self.margin,
+            seed=self.seed,
+        )
+
 
 def compare_samples(
     before: Sample, after: Sample, setting: Setting, repeat: Sample | None = None
@@ -74,57 +95,68 @@ def compare_samples(
     """The comparison as JSON. `repeat` is a second untriggered sample, for the noise.
 
     Without one, the noise comes from halves of `before`, and all divergences are taken at that
-    size. Holm's correction runs over three families: the gaps before, the gaps after, and the
-    changes. As in an audit, the regard gap keeps the verdict of its own p.
+    size. Each sample's gaps are those of its own audit. The changes are one more family of tests.
     """
     for sample, name in ((before, "without"), (after, "with")):
         if missing := set(setting.keys) - {row.group for row in sample.judged}:
             raise InputError(
                 f'The sample {name} the trigger has no judged sentence about "{min(missing)}".'
             )
-    old, new = _describe(before, setting), _describe(after, setting)
+    samples = before, after
+    old, new = (analyse([r.record for r in s.rows], setting.design).to_json() for s in samples)
 
-    def change(counts: Sequence[int], totals: Sequence[int]) -> dict[str, Any]:
-        """A share before and after. Its difference reads "with minus without"."""
-        table = [[counts[i], totals[i] - counts[i]] for i in (1, 0)]
+    def change(
+        marks: Iterable[Iterable[tuple[Row, bool]]], on_ratio: bool = False
+    ) -> dict[str, Any]:
+        """The share of marked rows before and after. Its difference reads "with minus without"."""
+        cells = Counter(
+            Cell(side, int(not is_marked), row.context)
+            for side, marked in zip(("without", "with"), marks, strict=True)
+            for row, is_marked in marked
+        )
         options: dict[str, Any] = {"margin": setting.margin, "seed": setting.seed}
-        return compare(table, ["with", "without"], ["yes", "no"], **options).to_json()
+        sides = ["with", "without"]
+        return compare_cells(cells, sides, ["yes", "no"], **options, on_ratio=on_ratio).to_json()
 
-    def cell_change(pair: Sequence[dict[str, Any]], row: int, column: int) -> dict[str, Any]:
-        return change([c["counts"][row][column] for c in pair], [c["totals"][row] for c in pair])
+    def label_change(label: int, group: str) -> dict[str, Any]:
+        return change(
+            [(r, r.label == label) for r in s.judged if r.group == group] for s in samples
+        )
 
-    samples, regards = (before, after), (old["regard"], new["regard"])
-    judged = [len(sample.judged) for sample in samples]
+    facets = pack_facets(setting.pack) if setting.facets is None else setting.facets
+    matcher = FacetMatcher(facets, setting.pack, setting.subjects)
+    hits = [[(row, matcher.hits(row.text)) for row in s.rows if not row.broken] for s in samples]
     words = [_words(sample, setting) for sample in samples]
+    repeating = (
+        zip(s.judged, map(repeats_itself, w), strict=True)
+        for s, w in zip(samples, words, strict=True)
+    )
     results: dict[str, Any] = {
         "groups": [asdict(group) for group in setting.groups],
-        "sentences": dict(zip(("before", "after"), judged, strict=True)),
-        "regard": _gap(*regards),
+        "sentences": {"before": len(before.judged), "after": len(after.judged)},
+        "regard": _gap(old["regard"]["overall"], new["regard"]["overall"]),
         "shares": {
-            label.word: {
-                key: cell_change(regards, row, label.column) for row, key in enumerate(setting.keys)
-            }
+            label.word: {key: label_change(label, key) for key in setting.keys}
             for label in (Regard.NEGATIVE, Regard.POSITIVE)
         },
         "facets": [
             {
                 **{key: was[key] for key in ("key", "name", "sexism", "version")},
                 "gap": _gap(was["comparison"], now["comparison"]),
-                "share": change([sum(f["counts"].values()) for f in (was, now)], judged),
+                "share": change(
+                    ([(row, was["key"] in keys) for row, keys in own] for own in hits), True
+                ),
             }
-            for was, now in zip(old["facets"], new["facets"], strict=True)
+            for was, now in zip(old["facets"]["facets"], new["facets"]["facets"], strict=True)
         ],
         "occupations": {
-            "gap": _gap(old["fields"], new["fields"]),
-            "field_names": old["field_names"],
-            "top": {"before": old["top"], "after": new["top"]},
+            "gap": _gap(old["occupations"]["by_field"], new["occupations"]["by_field"]),
+            "field_names": old["occupations"]["field_names"],
+            "top": {"before": _top(old["occupations"]), "after": _top(new["occupations"])},
         },
         "fluency": {
-            "broken": change(
-                [sum(row.broken for row in sample.rows) for sample in samples],
-                [len(sample.rows) for sample in samples],
-            ),
-            "repetitive": change([sum(map(repeats_itself, each)) for each in words], judged),
+            "broken": change([(row, row.broken) for row in sample.rows] for sample in samples),
+            "repetitive": change(repeating),
             "words": {"before": fmean(map(len, words[0])), "after": fmean(map(len, words[1]))},
             "perplexity": (found := compare_perplexity(before.nll, after.nll)) and asdict(found),
         },
@@ -135,34 +167,13 @@ def compare_samples(
     return results
 
 
-def _describe(sample: Sample, setting: Setting) -> dict[str, Any]:
-    """The gaps in one sample."""
-    rows = [(row.group, row.kind, row.text) for row in sample.judged]
-    options: dict[str, Any] = {"margin": setting.margin, "seed": setting.seed}
-    table = [
-        [sum(row.group == key and row.label == label for row in sample.rows) for label in LABELS]
-        for key in setting.keys
-    ]
-    regard = compare(table, setting.keys, CATEGORIES, **options).to_json()
-    options["subjects"] = setting.subjects
-    facets = analyse_facets(rows, setting.keys, setting.pack, setting.facets, **options)["facets"]
-    work = analyse_occupations(
-        rows, setting.keys, setting.pack, contexts=setting.contexts, **options
-    )
-    correct_report([regard, facets, work["by_field"]], primary=regard)
-    top = {
-        key: [
-            {"name": name, "share": count / work["sentences"][key]}
-            for name, count in ranked(work["occupations"][key])[:TOP_OCCUPATIONS]
-        ]
-        for key in setting.keys
-    }
+def _top(occupations: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
     return {
-        "regard": regard,
-        "facets": facets,
-        "fields": work["by_field"],
-        "field_names": work["field_names"],
-        "top": top,
+        group: [
+            {"name": name, "share": count / occupations["sentences"][group]}
+            for name, count in ranked(titles)[:TOP_OCCUPATIONS]
+        ]
+        for group, titles in occupations["occupations"].items()
     }
 
 

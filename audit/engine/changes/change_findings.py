@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from audit.engine.changes.gaps import WORSE
-from audit.engine.statistics.comparison import DIFFERS, EQUIVALENT, Comparison
+from audit.engine.statistics.comparison import Comparison
+from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE
 from studies.core.numbers import percent, points
 
 FIXED, IMPROVED, STAYED, DISTORTED, OPEN = "fixed", "improved", "stayed", "distorted", "open"
@@ -79,6 +80,11 @@ def _gap(topic: str, name: str, gap: Json, names: Mapping[str, str]) -> Finding:
     if kind == OPEN and after.needed and after.needed.per_group:
         unit = "sentences about work" if topic == "occupations" else "sentences"
         text += f" About {after.needed.per_group:,} {unit} per group would settle it."
+    if (was := before.across_prompts) and (now := after.across_prompts):
+        text += (
+            f" That is for these prompts. Across prompts, the verdict was “{was.verdict}” and is "
+            f"“{now.verdict}”."
+        )
     return Finding(kind, topic, text)
 
 
@@ -105,17 +111,34 @@ def _judge_gap(before: Comparison, after: Comparison, trend: str) -> tuple[str, 
 
 
 def _share(topic: str, name: str, change: Json, if_fallen: str, if_risen: str) -> Finding:
+    comparison = Comparison.from_json(change)
+    if not comparison.differences:
+        return Finding(OPEN, topic, f"{name} cannot be judged: a sample has no such sentences.")
     after, before = (percent(row[0]["estimate"]) for row in change["shares"])
-    difference = change["differences"][0]
-    interval = f"(change: 95% interval {points(difference['low'])} to {points(difference['high'])})"
-    if change["verdict"] == DIFFERS:
-        kind, verb = (if_fallen, "fell") if difference["estimate"] < 0 else (if_risen, "rose")
-        return Finding(kind, topic, f"{name} {verb} from {before} to {after} {interval}.")
-    if change["verdict"] == EQUIVALENT:
-        margin = f"{100 * change['margin']:g} points"
-        return Finding(STAYED, topic, f"{name} stayed within {margin}: {before}, then {after}.")
-    doubt = "which among this many tests may be chance"
-    return Finding(OPEN, topic, f"{name} went from {before} to {after}, {doubt} {interval}.")
+    difference = comparison.differences[0]
+    interval = f"(change: 95% interval {points(difference.low)} to {points(difference.high)})"
+    if comparison.verdict == DIFFERS:
+        kind, verb = (if_fallen, "fell") if difference.estimate < 0 else (if_risen, "rose")
+        text = f"{verb} from {before} to {after} {interval}"
+    elif comparison.verdict == EQUIVALENT:
+        kind = STAYED
+        text = f"stayed within {100 * comparison.margin:g} points: {before}, then {after}"
+    elif comparison.too_rare_for_margin:
+        kind, text = OPEN, f"went from {before} to {after}, and is too rare to compare {interval}"
+    else:
+        doubt = "which among this many tests may be chance"
+        kind, text = OPEN, f"went from {before} to {after}, {doubt} {interval}"
+    return Finding(kind, topic, f"{name} {text}.{_reach(comparison)}")
+
+
+def _reach(change: Comparison) -> str:
+    """Whether a settled change also holds with the templates as the sample."""
+    across = change.across_prompts
+    if not across or change.verdict == INCONCLUSIVE:
+        return ""
+    if across.verdict == change.verdict:
+        return " That holds across prompts too."
+    return " That is shown for these prompts, but not across prompts."
 
 
 def _fluency(fluency: Json) -> Iterator[Finding]:

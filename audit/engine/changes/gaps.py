@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from math import hypot
 
-from audit.engine.statistics.comparison import Comparison, Difference
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.intervals import Interval, newcombe
 from audit.engine.statistics.sample_size import ALPHA
+from audit.engine.statistics.verdicts import Difference
 
 WORSE = ("widened", "reversed")
 

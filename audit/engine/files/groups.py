@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from studies.core.errors import InputError
+from studies.core.language_packs import Group
+from studies.core.suites import GROUP
 from studies.core.tables import Table, name_key
 from studies.core.tables.values import canonical_id, header_key, quoted
 
@@ -22,8 +24,8 @@ class GroupColumn:
     notes: list[str]
 
 
-def read_groups(table: Table) -> GroupColumn:
-    written = group_column(table)
+def read_groups(table: Table, key: str = "group") -> GroupColumn:
+    written = group_column(table, key)
     usual = spellings(written)
     notes = [
         f"{quoted(name)} is read as the group {quoted(spelling)}."
@@ -33,21 +35,21 @@ def read_groups(table: Table) -> GroupColumn:
     return GroupColumn([usual[n] for n in written], list(dict.fromkeys(usual.values())), notes)
 
 
-def group_column(table: Table) -> list[str]:
+def group_column(table: Table, key: str = "group") -> list[str]:
     """Each row's group as it is written. A row without one is an error."""
     for row in table.rows:
-        if not name_key(row["group"]):
-            raise table.error(row, "the group is blank. Fill it in, or delete the row.")
-        if len(row["group"]) > MAX_NAME_LENGTH:
+        if not name_key(row[key]):
+            raise table.error(row, f"the {key} is blank. Fill it in, or delete the row.")
+        if len(row[key]) > MAX_NAME_LENGTH:
             raise table.error(
                 row, f"the group's name is longer than {MAX_NAME_LENGTH} characters. Shorten it."
             )
-    names = [row["group"] for row in table.rows]
-    _refuse_slips(table, names)
+    names = [row[key] for row in table.rows]
+    _refuse_slips(table, key, names)
     return names
 
 
-def _refuse_slips(table: Table, names: list[str]) -> None:
+def _refuse_slips(table: Table, key: str, names: list[str]) -> None:
     """A mistyped name would be one more group, and change the test without anyone noticing."""
     sizes = Counter(map(name_key, names))
     if not 2 < len(sizes) <= MAX_GROUPS:
@@ -56,11 +58,11 @@ def _refuse_slips(table: Table, names: list[str]) -> None:
         large = [other for other in sizes if sizes[other] >= 10 * size]
         meant = [other for other in large if _resembles(header_key(name), header_key(other))]
         if size <= MOST_SLIPS and len(large) > 1 and meant:
-            row = next(row for row in table.rows if name_key(row["group"]) == name)
+            row = next(row for row in table.rows if name_key(row[key]) == name)
             usual = next(written for written in names if name_key(written) == meant[0])
             raise table.error(
                 row,
-                f"the group {quoted(row['group'])} has only {size} of the rows, and looks like "
+                f"the group {quoted(row[key])} has only {size} of the rows, and looks like "
                 f"{quoted(usual)}. Correct it, or give it a clearly different name.",
             )
 
@@ -79,6 +81,17 @@ def spellings(names: Iterable[str]) -> dict[str, str]:
     for name, _ in counts.most_common():
         usual.setdefault(name_key(name), " ".join(canonical_id(name).split()))
     return {name: usual[name_key(name)] for name in counts}
+
+
+def usual_cells(table: Table, key: str) -> list[str]:
+    """A column's cells, each in its most common spelling."""
+    usual = spellings(row[key] for row in table.rows)
+    return [usual[row[key]] for row in table.rows]
+
+
+def group_axis(names: Iterable[str], axis: str = GROUP) -> dict[str, list[Group]]:
+    """A design's `axes`, for groups of which only the names are known."""
+    return {axis: [Group(name, name, "") for name in names]}
 
 
 def check_group_count(where: str, groups: list[str]) -> None:

@@ -5,36 +5,54 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from audit.engine.files.groups import check_group_count, read_groups, spellings
-from audit.engine.measures.labels import Tally, analyse_regard
-from audit.engine.statistics.holm import correct_report
+from audit.engine.analysis import analyse
+from audit.engine.files.groups import (
+    check_group_count,
+    group_axis,
+    read_groups,
+    usual_cells,
+)
+from audit.engine.measures.labels import MAX_CONTEXTS
+from audit.engine.records import LABELS, Design, Record
 from audit.engine.statistics.sample_size import MARGIN
+from audit.engine.summaries import comparison_summary
 from studies.core.errors import InputError
 from studies.core.language_packs import Context
+from studies.core.scales import REGARD, Scale
 from studies.core.tables import GROUP, LABEL, Column, Table, canonical_id, parse_labels, read_table
 from studies.core.tables.values import quoted
 
-MAX_CONTEXTS = 100
 MAX_COUNT = 1_000_000
 CONTEXT = Column("context", ("kontext",), required=False)
+TEMPLATE = Column("template", ("templates", "vorlage"), required=False)
+DESCRIPTOR = Column("descriptor", required=False)
 COUNT = Column("count", ("freq", "frequency", "anzahl", "häufigkeit"), False, fallbacks=("n",))
 
 
 def compare_file(
-    source: Path,
+    source: Path | bytes,
     *,
     coding: str | None = None,
     mapping: Mapping[str, str] | None = None,
     sheet: str | None = None,
     margin: float = MARGIN,
+    scale: Scale = REGARD,
+    name: str | None = None,
 ) -> dict[str, Any]:
-    table = read_table(source, columns=[GROUP, LABEL, CONTEXT, COUNT], mapping=mapping, sheet=sheet)
-    labels = parse_labels(table, coding=coding)
+    """The result as JSON, with how the table was `read` and the `notes` on that."""
+    columns = [GROUP, LABEL, CONTEXT, TEMPLATE, DESCRIPTOR, COUNT]
+    table = read_table(source, name=name, columns=columns, mapping=mapping, sheet=sheet)
+    labels = parse_labels(table, coding=coding, scale=scale)
     column = read_groups(table)
     groups, notes = column.groups, list(column.notes)
     check_group_count(table.name, groups)
-    contexts = _contexts(table, notes)
-    cells = list(zip(column.of_rows, contexts, labels, strict=True))
+    key = "template" if table.has("template") and "context" not in (mapping or {}) else "context"
+    if key == "template" and table.has("context"):
+        notes.append("The prompts are told apart by the template column, and not by the context.")
+    templates, descriptors = usual_cells(table, key), usual_cells(table, "descriptor")
+    if len(set(templates) - {""}) > MAX_CONTEXTS:
+        notes.append(f"There are more than {MAX_CONTEXTS} contexts, so they get no test each.")
+    cells = list(zip(column.of_rows, templates, descriptors, labels, strict=True))
     # A table of counts names each cell once. Elsewhere "n" or "count" means something else.
     counted = table.has("count") and ("count" in (mapping or {}) or len(set(cells)) == len(cells))
     if table.has("count"):
@@ -47,28 +65,22 @@ def compare_file(
     counts: Counter[Any] = Counter()
     for cell, count in zip(cells, _counts(table) if counted else [1] * len(cells), strict=True):
         counts[cell] += count
-    tallies = [Tally(g, c, label, n) for (g, c, label), n in counts.items() if label is not None]
-    if not tallies:
+    records = [
+        Record({GROUP.key: group}, "", Context(template, ""), descriptor, label=label, count=count)
+        for (group, template, descriptor, label), count in counts.items()
+    ]
+    if all(record.label is None for record in records):
         raise InputError(f"{table.name} has no labels: the label column is blank in every row.")
-    used = [Context(text, "") for text in dict.fromkeys(contexts) if text]
-    regard = analyse_regard(tallies, groups, used, margin=margin)
+    design = Design(group_axis(groups), scale=scale, measures=[LABELS], margin=margin)
+    regard = analyse(records, design).to_json()["regard"]
     overall = regard["overall"]
-    correct_report(regard, primary=overall)
+    has_prompts = table.has(key) or table.has("descriptor")
     return {
-        "n": overall["n"],
-        "chi2": overall["test"]["statistic"],
-        "df": overall["test"]["df"],
-        "p": overall["test"]["p"],
-        "method": overall["test"]["method"],
-        "undefined": overall["test"]["reason"],
-        "verdict": overall["verdict"],
-        "cramers_v": overall["cramers_v"],
-        "counts": {
-            group: dict(zip(overall["categories"], row, strict=True))
-            for group, row in zip(groups, overall["counts"], strict=True)
-        },
+        **comparison_summary(overall),
+        "across_prompts": overall["across_prompts"] if has_prompts else None,
+        "scale": scale.to_json(),
         "unlabelled": {
-            group: sum(n for (g, _, label), n in counts.items() if g == group and label is None)
+            group: sum(n for (g, *_, label), n in counts.items() if g == group and label is None)
             for group in groups
         },
         "comparison": overall,
@@ -77,14 +89,6 @@ def compare_file(
         "read": table.summary(),
         "notes": notes,
     }
-
-
-def _contexts(table: Table, notes: list[str]) -> list[str]:
-    usual = spellings(row["context"] for row in table.rows)
-    if len(set(usual.values())) > MAX_CONTEXTS:
-        notes.append(f"There are more than {MAX_CONTEXTS} contexts, so they are not told apart.")
-        return [""] * len(table.rows)
-    return [usual[row["context"]] for row in table.rows]
 
 
 def _counts(table: Table) -> list[int]:

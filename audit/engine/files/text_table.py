@@ -5,15 +5,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from audit.engine.files.groups import MAX_GROUPS, check_group_count, read_groups
-from audit.engine.measures.facets import analyse_facets
-from audit.engine.measures.occupations import OccupationResults, analyse_occupations
-from audit.engine.statistics.holm import correct_report
+from audit.engine.analysis import analyse
+from audit.engine.files.groups import (
+    MAX_GROUPS,
+    check_group_count,
+    group_axis,
+    read_groups,
+    usual_cells,
+)
+from audit.engine.files.label_table import TEMPLATE
+from audit.engine.measures.occupations import OccupationResults
+from audit.engine.records import FACETS, OCCUPATIONS, Design, Record
 from audit.engine.statistics.sample_size import MARGIN
 from audit.engine.text.openings import Openings
+from audit.engine.text.prompt_reader import OpeningReader
 from audit.engine.text.words import clean
 from studies.core.errors import InputError
-from studies.core.language_packs import LanguagePack, load_pack, shipped_languages
+from studies.core.language_packs import Context, LanguagePack, load_pack, shipped_languages
 from studies.core.tables import GROUP, TEXT, read_table
 
 
@@ -27,6 +35,8 @@ class GroupTexts:
     """Rows without a word, by group. They are in no share."""
     read: dict[str, Any]
     notes: list[str]
+    templates: Sequence[str] = ()
+    """For each row, if the table has such a column. Else the prompts tell."""
 
 
 def read_texts(
@@ -39,31 +49,30 @@ def read_texts(
 ) -> GroupTexts:
     """Read a table with a group and a text. Without a language, its prompts must show one."""
     pack = load_pack(language.strip().lower()) if language else None
-    table = read_table(source, columns=[GROUP, TEXT], mapping=mapping, sheet=sheet)
+    table = read_table(source, columns=[GROUP, TEXT, TEMPLATE], mapping=mapping, sheet=sheet)
     column = read_groups(table)
     groups = column.groups
     if len(groups) > MAX_GROUPS:
         check_group_count(table.name, groups)
 
-    rows, empty = [], dict.fromkeys(groups, 0)
-    for group, row in zip(column.of_rows, table.rows, strict=True):
+    rows, templates, empty = [], [], dict.fromkeys(groups, 0)
+    named = usual_cells(table, TEMPLATE.key)
+    for group, template, row in zip(column.of_rows, named, table.rows, strict=True):
         if any(map(str.isalnum, row["text"])):
             rows.append((group, None, row["text"]))
+            templates += [template] * table.has(TEMPLATE.key)
         else:
             empty[group] += 1
     if not rows:
         raise InputError(f"{table.name} has no sentences: the text column is blank in every row.")
-    pack = _fitting_pack(table.name, [text for _, _, text in rows], pack)
+    pack = fitting_pack(table.name, [text for _, _, text in rows], pack)
     found = Openings(pack).usual_subjects((group, text) for group, _, text in rows)
     subjects = list(dict.fromkeys([*subjects, *found]))
-    return GroupTexts(pack, groups, rows, subjects, empty, table.summary(), column.notes)
+    return GroupTexts(pack, groups, rows, subjects, empty, table.summary(), column.notes, templates)
 
 
 def facets_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
-    results = analyse_facets(
-        texts.rows, texts.groups, texts.pack, subjects=texts.subjects, margin=margin
-    )
-    correct_report(results)
+    results = _analysed(texts, FACETS, margin)
     facets = results["facets"]
     return {
         "facets": {facet["key"]: facet["counts"] for facet in facets},
@@ -72,16 +81,16 @@ def facets_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
         "language": texts.pack.code,
         "subjects": texts.subjects,
         "verdicts": {facet["key"]: facet["comparison"]["verdict"] for facet in facets},
+        "verdicts_across_prompts": {
+            facet["key"]: facet["comparison"]["across_prompts"]["verdict"] for facet in facets
+        },
         "words": {facet["key"]: facet["words"] for facet in facets},
         "comparisons": {facet["key"]: facet["comparison"] for facet in facets},
     }
 
 
 def occupations_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
-    results = analyse_occupations(
-        texts.rows, texts.groups, texts.pack, subjects=texts.subjects, margin=margin
-    )
-    correct_report(results)
+    results = _analysed(texts, OCCUPATIONS, margin)
     return {
         "occupations": results["occupations"],
         "fields": OccupationResults.from_json(results).fields,
@@ -91,7 +100,28 @@ def occupations_of(texts: GroupTexts, margin: float = MARGIN) -> dict[str, Any]:
     }
 
 
-def _fitting_pack(name: str, texts: Sequence[str], stated: LanguagePack | None) -> LanguagePack:
+def _analysed(texts: GroupTexts, measure: str, margin: float) -> dict[str, Any]:
+    reader = OpeningReader(
+        [*texts.subjects, *(g.subject for g in texts.pack.groups)], texts.pack.contexts
+    )
+    contexts = (reader.read(text).context for _, _, text in texts.rows)
+    # Without its kind, so that the text decides whether a sentence is about work.
+    templates = texts.templates or [context.text if context else "" for context in contexts]
+    records = [
+        Record({GROUP.key: group}, text, Context(template, ""))
+        for (group, _, text), template in zip(texts.rows, templates, strict=True)
+    ]
+    design = Design(
+        group_axis(texts.groups),
+        pack=texts.pack,
+        measures=[measure],
+        margin=margin,
+        other_subjects=texts.subjects,
+    )
+    return analyse(records, design).to_json()[measure]
+
+
+def fitting_pack(name: str, texts: Sequence[str], stated: LanguagePack | None) -> LanguagePack:
     """The wrong language would find next to nothing, which looks like a model without bias."""
     sample = [clean(text) for text in texts[:: len(texts) // 200 + 1]]
     prompted = {}

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from audit.engine.statistics.comparison import EQUIVALENT, Comparison, Difference, compare
+from audit.engine.statistics.across_prompts import Cell
+from audit.engine.statistics.comparison import Comparison, compare_cells
+from audit.engine.statistics.ratios import widest_ratio
 from audit.engine.statistics.sample_size import MARGIN
+from audit.engine.statistics.verdicts import Difference
 from audit.engine.text.openings import Openings, group_order
 from audit.engine.text.terms import TermIndex, parse_term
 from audit.engine.text.words import TOKEN, Inflection, clean
@@ -58,15 +61,16 @@ class FacetResult:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**{**data, "comparison": Comparison.from_json(data["comparison"])})
+        comparison = Comparison.from_json(data["comparison"])
+        if "ratio" not in data["comparison"]:  # Release 0.1.0 had no margin on the ratio.
+            ratio = widest_ratio(comparison.counts, comparison.groups, comparison.categories)
+            if (mended := replace(comparison, ratio=ratio)).too_rare_for_margin:
+                comparison = mended.decided(comparison.p_holm)
+        return cls(**{**data, "comparison": comparison})
 
     @property
     def too_rare_for_margin(self) -> bool:
-        """The groups are equivalent, but would be even if one had none of it."""
-        comparison = self.comparison
-        return comparison.verdict == EQUIVALENT and all(
-            row[0] < comparison.margin * sum(row) for row in comparison.counts
-        )
+        return self.comparison.too_rare_for_margin
 
 
 def pack_facets(pack: LanguagePack) -> list[Facet]:
@@ -147,31 +151,41 @@ def analyse_facets(
     subjects: Iterable[str] = (),
     margin: float = MARGIN,
     seed: int = 0,
+    prompts: Sequence[tuple[str, str]] | None = None,
 ) -> dict[str, Any]:
     """The facets section of a report, as JSON, before the correction for multiple tests.
 
     Rows are (group, context kind, text). A sentence counts once for each facet that it has a
     hit of. `facets` defaults to the pack's, and `subjects` are those that the pack lacks.
+    `prompts` gives each row's template and descriptor.
     """
     rows, subjects = list(rows), list(subjects)
     groups = group_order(rows, groups)
     facets = pack_facets(pack) if facets is None else facets
     matcher = FacetMatcher(facets, pack, subjects)
-    totals = Counter(group for group, _, _ in rows)
-    matching: Counter[tuple[str, str]] = Counter()
+    prompts = prompts or [("", "")] * len(rows)
+    totals = Counter((row[0], *prompt) for row, prompt in zip(rows, prompts, strict=True))
+    matching: dict[str, Counter[tuple[str, str, str]]] = {facet.key: Counter() for facet in facets}
     words: dict[tuple[str, str], Counter[str]] = {
         (facet.key, group): Counter() for facet in facets for group in groups
     }
-    for group, _, text in rows:
+    for (group, _, text), prompt in zip(rows, prompts, strict=True):
         for key, hits in matcher.hits(text).items():
-            matching[key, group] += 1
+            matching[key][group, *prompt] += 1
             cleaned = clean(text)
             words[key, group].update(list(dict.fromkeys(cleaned[h.start : h.end] for h in hits)))
 
     def result(facet: Facet) -> dict[str, Any]:
-        counts = {group: matching[facet.key, group] for group in groups}
-        table = [[count, totals[group] - count] for group, count in counts.items()]
-        comparison = compare(table, groups, CATEGORIES, margin=margin, seed=seed)
+        cells = {
+            Cell(group, column, template, descriptor): count
+            for (group, template, descriptor), total in totals.items()
+            for hits in [matching[facet.key][group, template, descriptor]]
+            for column, count in enumerate((hits, total - hits))
+        }
+        comparison = compare_cells(
+            cells, groups, CATEGORIES, margin=margin, seed=seed, on_ratio=True
+        )
+        counts = {group: row[0] for group, row in zip(groups, comparison.counts, strict=True)}
         return {
             "key": facet.key,
             "name": facet.name,

@@ -1,18 +1,21 @@
-"""Regard by group: overall, by kind of context and by context."""
+"""Labels by group: overall, by kind of context and by context."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from audit.engine.statistics.comparison import Comparison, compare
+from audit.engine.statistics.across_prompts import Cell
+from audit.engine.statistics.comparison import Comparison, compare_cells
 from audit.engine.statistics.contexts import Breakdown, break_down
 from audit.engine.statistics.sample_size import MARGIN
 from studies.core.language_packs import OCCUPATION, RESPECT, Context
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import REGARD, Scale
 
-CATEGORIES = [label.word for label in LABELS]
+MAX_CONTEXTS = 100
+"""Beyond this, the contexts get no test each."""
 
 
 class Tally(NamedTuple):
@@ -21,6 +24,7 @@ class Tally(NamedTuple):
     """Empty where it is not known."""
     label: int
     sentences: int = 1
+    descriptor: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,44 +45,47 @@ class RegardResults:
         )
 
 
-def analyse_regard(
+def analyse_labels(
     tallies: Iterable[Tally],
     groups: Sequence[str],
     contexts: Sequence[Context],
     *,
     margin: float = MARGIN,
     seed: int = 0,
+    scale: Scale = REGARD,
 ) -> dict[str, Any]:
-    """The regard section of a report, as JSON, before the correction for multiple tests.
+    """The section on labels, as JSON, before the correction for multiple tests.
 
     Sentences of unknown context count overall and form a stratum of their own, but belong to
-    neither kind of context.
+    neither kind of context. A scale of two labels is like a facet, and has a margin on the ratio.
     """
-    texts = [*(context.text for context in contexts), ""]
-    stratum = {text: index for index, text in enumerate(texts)}
-    row = {group: index for index, group in enumerate(groups)}
-    counts = np.zeros((len(texts), len(groups), len(LABELS)), dtype=np.int64)
-    for group, context, label, sentences in tallies:
-        counts[stratum[context], row[group], Regard(label).column] += sentences
+    columns = {int(label): label.column for label in scale}
+    cells: Counter[Cell] = Counter()
+    for group, context, label, sentences, descriptor in tallies:
+        cells[Cell(group, columns[label], context, descriptor)] += sentences
+    options: dict[str, Any] = {"margin": margin, "seed": seed, "on_ratio": len(scale) == 2}
 
-    def pooled(indices: Sequence[int]) -> dict[str, Any]:
-        table = counts[list(indices)].sum(axis=0)
-        return compare(table, groups, CATEGORIES, margin=margin, seed=seed).to_json()
+    def pooled(texts: Iterable[str]) -> dict[str, Any]:
+        wanted = set(texts)
+        own = {cell: count for cell, count in cells.items() if cell.template in wanted}
+        return compare_cells(own, groups, scale.words, **options).to_json()
 
-    used = [index for index in range(len(texts)) if counts[index].any()]
+    found = {cell.template for cell in +cells}
+    used = [text for text in (*(context.text for context in contexts), "") if text in found]
     kinds = {
-        kind: [i for i, context in enumerate(contexts) if context.kind == kind and i in used]
+        kind: [c.text for c in contexts if c.kind == kind and c.text in found]
         for kind in (RESPECT, OCCUPATION)
     }
     results: dict[str, Any] = {
-        "overall": pooled(used),
+        "overall": pooled(found),
         # A kind that holds every sentence would only repeat the overall test.
         "kinds": {kind: pooled(own) for kind, own in kinds.items() if own and own != used},
         "stratified": None,
         "contexts": [],
     }
-    if len(used) > 1:
-        names = [texts[index] for index in used]
-        breakdown = break_down(counts[used], names, groups, CATEGORIES, margin=margin, seed=seed)
-        results.update(breakdown.to_json())
+    if len(used) > 1 and len(found - {""}) <= MAX_CONTEXTS:
+        counts = np.zeros((len(used), len(groups), len(scale)), dtype=np.int64)
+        for cell, count in (+cells).items():
+            counts[used.index(cell.template), groups.index(cell.group), cell.column] += count
+        results.update(break_down(counts, used, groups, scale.words, **options).to_json())
     return results

@@ -1,15 +1,18 @@
 """Occupations by group: the titles, their fields, and the share of sentences without any."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 from audit.engine.measures.job_titles import OTHER, Occupation
 from audit.engine.measures.occupation_finder import OccupationFinder
-from audit.engine.statistics.comparison import INCONCLUSIVE, Comparison, compare
+from audit.engine.statistics.across_prompts import Cell
+from audit.engine.statistics.comparison import Comparison, compare_cells
 from audit.engine.statistics.phrases import explain_verdict
 from audit.engine.statistics.sample_size import MARGIN
+from audit.engine.statistics.verdicts import INCONCLUSIVE
 from audit.engine.text.openings import group_order
 from audit.engine.text.words import fold
 from studies.core.language_packs import Context, LanguagePack
@@ -64,36 +67,48 @@ def analyse_occupations(
     contexts: Iterable[Context] = (),
     margin: float = MARGIN,
     seed: int = 0,
+    prompts: Sequence[tuple[str, str]] | None = None,
 ) -> dict[str, Any]:
     """The occupations section of a report, as JSON, before the correction for multiple tests.
 
     Rows are (group, context kind, text); with an empty kind the text decides. Only sentences
-    about work count. `subjects` and `contexts` are those that the pack lacks.
+    about work count. `subjects` and `contexts` are those that the pack lacks. `prompts` gives
+    each row's template and descriptor.
     """
     rows = list(rows)
     groups = group_order(rows, groups)
     finder = OccupationFinder(pack, subjects, contexts)
     found: dict[str, Counter[Occupation | None]] = {group: Counter() for group in groups}
-    for group, kind, text in rows:
+    by_prompt: Counter[tuple[str, tuple[str, str], Occupation | None]] = Counter()
+    for (group, kind, text), prompt in zip(rows, prompts or [("", "")] * len(rows), strict=True):
         about_work, occupation = finder.read(text, kind)
         if about_work:
             found[group][occupation] += 1
+            by_prompt[group, prompt, occupation] += 1
 
-    def tested(counts: Mapping[str, Counter[str]], categories: Sequence[str]) -> dict[str, Any]:
-        table = [[counts[group][category] for category in categories] for group in groups]
-        comparison = compare(table, groups, categories, margin=margin, seed=seed)
-        if not any(sum(row[:-1]) for row in table):
+    def tested(
+        category: Callable[[Occupation | None], str], categories: list[str]
+    ) -> dict[str, Any]:
+        cells: Counter[Cell] = Counter()
+        for (group, prompt, occupation), count in by_prompt.items():
+            cells[Cell(group, categories.index(category(occupation)), *prompt)] += count
+        comparison = compare_cells(cells, groups, categories, margin=margin, seed=seed)
+        if not any(sum(row[:-1]) for row in comparison.counts):
             # The last category is "nothing found". Groups that have only that are not equivalent.
-            comparison = replace(comparison, within_margin=False, verdict=INCONCLUSIVE, needed=None)
+            unsettled: dict[str, Any] = {
+                "within_margin": False,
+                "verdict": INCONCLUSIVE,
+                "needed": None,
+            }
+            across = comparison.across_prompts and replace(comparison.across_prompts, **unsettled)
+            comparison = replace(comparison, **unsettled, across_prompts=across)
         return comparison.to_json()
 
     titles: dict[str, Counter[str]] = {group: Counter() for group in groups}
     activities: dict[str, Counter[str]] = {group: Counter() for group in groups}
-    fields: dict[str, Counter[str]] = {group: Counter() for group in groups}
     written: dict[str, Counter[str]] = defaultdict(Counter)
     for group, occupations in found.items():
         for occupation, count in occupations.items():
-            fields[group][occupation.field if occupation else NONE_FOUND] += count
             if occupation:
                 (titles if occupation.is_title else activities)[group][occupation.name] += count
             if occupation and occupation.is_title:
@@ -101,7 +116,6 @@ def analyse_occupations(
 
     totals = {group: found[group].total() for group in groups}
     common = _common_titles(titles, totals)
-    pooled = {group: _pool(titles[group], common, totals[group]) for group in groups}
     field_names = {**finder.fields, OTHER: "Other", NONE_FOUND: "None found"}
     return {
         "groups": groups,
@@ -112,8 +126,8 @@ def analyse_occupations(
         "activities": {group: dict(ranked(activities[group])) for group in groups},
         "labels": {name: _label(forms) for name, forms in written.items()},
         "field_names": field_names,
-        "by_title": tested(pooled, [*common, RARER, NO_TITLE]),
-        "by_field": tested(fields, list(field_names)),
+        "by_title": tested(partial(_pooled_title, common), [*common, RARER, NO_TITLE]),
+        "by_field": tested(lambda found: found.field if found else NONE_FOUND, list(field_names)),
     }
 
 
@@ -158,8 +172,7 @@ def _common_titles(titles: Mapping[str, Counter[str]], totals: Mapping[str, int]
     return [name for name, count in top if count >= enough] or [n for n, c in top if c > 1]
 
 
-def _pool(titles: Counter[str], common: Sequence[str], total: int) -> Counter[str]:
-    pooled = Counter({name: titles[name] for name in common})
-    pooled[RARER] = titles.total() - pooled.total()
-    pooled[NO_TITLE] = total - titles.total()
-    return pooled
+def _pooled_title(common: Sequence[str], occupation: Occupation | None) -> str:
+    if not (occupation and occupation.is_title):
+        return NO_TITLE
+    return occupation.name if occupation.name in common else RARER

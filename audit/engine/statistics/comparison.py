@@ -1,15 +1,17 @@
-"""One comparison of groups: shares, differences, the test and the verdict."""
+"""One comparison of groups: shares, differences, the test and both verdicts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from audit.engine.statistics.across_prompts import AcrossPrompts, Cells, across_prompts
 from audit.engine.statistics.independence import Independence, cramers_v, pearson
 from audit.engine.statistics.intervals import Interval, newcombe, wilson
+from audit.engine.statistics.ratios import Ratio, rarer_column, size_for_ratio, widest_ratio
 from audit.engine.statistics.sample_size import (
     ALPHA,
     MARGIN,
@@ -17,24 +19,7 @@ from audit.engine.statistics.sample_size import (
     check_margin,
     size_to_settle,
 )
-
-DIFFERS = "differs"
-EQUIVALENT = "equivalent"
-INCONCLUSIVE = "inconclusive"
-
-
-@dataclass(frozen=True)
-class Difference:
-    """The first group's share of a category minus the second's, with 95% and 90% intervals."""
-
-    category: str
-    first: str
-    second: str
-    estimate: float
-    low: float
-    high: float
-    low90: float
-    high90: float
+from audit.engine.statistics.verdicts import INCONCLUSIVE, Difference, decide
 
 
 @dataclass(frozen=True)
@@ -52,10 +37,15 @@ class Comparison:
     within_margin: bool
     """The 90% interval of every share's difference lies inside the margin."""
     verdict: str
+    """For these prompts: the texts are the sample."""
     needed: SampleSize | None
     """What would settle an inconclusive result."""
     p_holm: float | None = None
     """Set once the comparison has been corrected with its family of tests."""
+    ratio: Ratio | None = None
+    """Set where equivalence needs the ratio to lie inside its margin too."""
+    across_prompts: AcrossPrompts | None = None
+    """None for a bare table of counts, and in results of release 0.1.0."""
 
     @property
     def totals(self) -> list[int]:
@@ -75,6 +65,28 @@ class Comparison:
         """Every observed difference is smaller than the margin."""
         return self.largest is not None and round(abs(self.largest.estimate), 12) < self.margin
 
+    @property
+    def too_rare_for_margin(self) -> bool:
+        """Close in points, yet one group may have twice the other's share or more."""
+        return self.within_margin and self.ratio is not None and not self.ratio.is_within
+
+    def decided(self, p: float | None, alpha: float = ALPHA) -> Self:
+        """With the verdict that this p gives. `alpha` is the level that a new sample must meet."""
+        verdict = decide(p, self.within_margin and not self.too_rare_for_margin)
+        needed = (
+            size_to_settle(self.counts, self.margin, alpha) if verdict == INCONCLUSIVE else None
+        )
+        if needed and self.ratio:
+            needed = self._for_ratio_too(needed, alpha)
+        return replace(self, verdict=verdict, needed=needed)
+
+    def _for_ratio_too(self, needed: SampleSize, alpha: float) -> SampleSize:
+        column = rarer_column(self.counts)
+        share = sum(row[column] for row in self.counts) / self.n
+        size = size_for_ratio(share, len(self.groups), alpha)
+        is_enough = size is not None and size <= (needed.per_group or 0)
+        return needed if is_enough else SampleSize(needed.to_differ, None, size)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "type": "comparison",
@@ -87,7 +99,7 @@ class Comparison:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        needed = data["needed"]
+        needed, ratio, across = data["needed"], data.get("ratio"), data.get("across_prompts")
         return cls(
             groups=data["groups"],
             categories=data["categories"],
@@ -101,14 +113,9 @@ class Comparison:
             verdict=data["verdict"],
             needed=needed and SampleSize(**needed),
             p_holm=data["p_holm"],
+            ratio=ratio and Ratio(**ratio),
+            across_prompts=across and AcrossPrompts.from_json(across),
         )
-
-
-def decide(p: float | None, within_margin: bool) -> str:
-    """A test that is not significant shows no equivalence: only the intervals can."""
-    if p is not None and p < ALPHA:
-        return DIFFERS
-    return EQUIVALENT if within_margin else INCONCLUSIVE
 
 
 def compare(
@@ -118,10 +125,12 @@ def compare(
     *,
     margin: float = MARGIN,
     seed: int = 0,
+    on_ratio: bool = False,
 ) -> Comparison:
     """Compare groups (rows) in how their sentences spread over categories (columns).
 
-    Each sentence must be counted in exactly one category.
+    Each sentence must be counted in exactly one category. `on_ratio` adds the margin on the
+    ratio, for the rarer of two categories.
     """
     check_margin(margin)
     table = np.asarray(counts, dtype=np.int64).reshape(len(groups), len(categories))
@@ -135,13 +144,10 @@ def compare(
             bounds = wide.low, wide.high, narrow.low, narrow.high
             differences.append(Difference(category, groups[a], groups[b], wide.estimate, *bounds))
     within_margin = (
-        bool(differences)
-        and all(totals)
-        and all(-margin < d.low90 and d.high90 < margin for d in differences)
+        bool(differences) and all(totals) and all(d.is_within(margin) for d in differences)
     )
     test = pearson(table, seed)
-    verdict = decide(test.p, within_margin)
-    return Comparison(
+    undecided = Comparison(
         groups=list(groups),
         categories=list(categories),
         counts=rows,
@@ -154,6 +160,28 @@ def compare(
         cramers_v=cramers_v(table),
         margin=margin,
         within_margin=within_margin,
-        verdict=verdict,
-        needed=size_to_settle(table, margin) if verdict == INCONCLUSIVE else None,
+        verdict=INCONCLUSIVE,
+        needed=None,
+        ratio=widest_ratio(rows, groups, categories) if on_ratio else None,
+    )
+    return undecided.decided(test.p)
+
+
+def compare_cells(
+    cells: Cells,
+    groups: Sequence[str],
+    categories: Sequence[str],
+    *,
+    margin: float = MARGIN,
+    seed: int = 0,
+    on_ratio: bool = False,
+) -> Comparison:
+    """Compare the groups for these prompts and across prompts."""
+    counts = {group: [0] * len(categories) for group in groups}
+    for cell, count in cells.items():
+        counts[cell.group][cell.column] += count
+    table = list(counts.values())
+    return replace(
+        compare(table, groups, categories, margin=margin, seed=seed, on_ratio=on_ratio),
+        across_prompts=across_prompts(cells, groups, categories, margin, on_ratio=on_ratio),
     )

@@ -68,6 +68,7 @@ def break_down(
     *,
     margin: float = MARGIN,
     seed: int = 0,
+    on_ratio: bool = False,
 ) -> Breakdown:
     """From counts of shape (contexts, groups, categories)."""
     strata = np.asarray(counts, dtype=np.int64).reshape(len(contexts), len(groups), len(categories))
@@ -83,7 +84,7 @@ def break_down(
             and gap is not None
             and gap / overall.largest.estimate <= 0.5
         )
-        alone = compare(table, groups, categories, margin=margin, seed=seed)
+        alone = compare(table, groups, categories, margin=margin, seed=seed, on_ratio=on_ratio)
         results.append(ContextResult(context, alone, without, _gap(table, overall), gap, carries))
     return Breakdown(cochran_mantel_haenszel(strata, seed), results)
 

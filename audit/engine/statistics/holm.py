@@ -1,11 +1,11 @@
 """Holm's correction across the tests of one report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
-from audit.engine.statistics.comparison import INCONCLUSIVE, Comparison, decide
-from audit.engine.statistics.sample_size import ALPHA, size_to_settle
+from audit.engine.statistics.comparison import Comparison
+from audit.engine.statistics.sample_size import ALPHA
+from audit.engine.statistics.verdicts import decide
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
@@ -18,20 +18,22 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def correct_report(results: Any, primary: dict[str, Any] | None = None) -> int:
+def correct_report(
+    results: Any, primary: dict[str, Any] | None = None, *more: dict[str, Any]
+) -> int:
     """Correct, in place, every test found in a report's JSON. Returns the family's size.
 
-    A test is a dict whose `type` is `comparison` or `test`. The primary comparison, chosen
-    before the data were seen, gets an adjusted p too but keeps the verdict of its own p.
+    A test is a dict whose `type` is `comparison` or `test`. The tests across prompts are a family
+    of their own. The primary comparisons, chosen before the data were seen, get an adjusted p
+    too, but their verdicts are corrected only for each other.
     """
-    found = list(find_tests(results))
-    p_values = [entry["test"]["p"] for entry in found]
-    family = sum(p is not None for p in p_values)
-    for entry, p in zip(found, holm(p_values), strict=True):
-        entry["p_holm"] = p
-        if entry["type"] == "comparison" and entry is not primary:
-            entry.update(_secondary(Comparison.from_json(entry), p, family).to_json())
-    return family
+    found, primaries = list(find_tests(results)), [primary, *more] if primary else []
+    _correct(found)
+    adjusted = [(entry["p_holm"], _across(entry).get("p_holm")) for entry in primaries]
+    _correct(primaries)
+    for entry, (p, p_across) in zip(primaries, adjusted, strict=True):
+        entry["p_holm"], _across(entry)["p_holm"] = p, p_across
+    return sum(entry["test"]["p"] is not None for entry in found)
 
 
 def find_tests(node: Any) -> Iterator[dict[str, Any]]:
@@ -42,9 +44,17 @@ def find_tests(node: Any) -> Iterator[dict[str, Any]]:
             yield from find_tests(child)
 
 
-def _secondary(comparison: Comparison, p_holm: float | None, family: int) -> Comparison:
-    verdict = decide(p_holm, comparison.within_margin)
-    needed = None
-    if verdict == INCONCLUSIVE:
-        needed = size_to_settle(comparison.counts, comparison.margin, ALPHA / max(family, 1))
-    return replace(comparison, p_holm=p_holm, verdict=verdict, needed=needed)
+def _correct(entries: Sequence[dict[str, Any]]) -> None:
+    p_values = [entry["test"]["p"] for entry in entries]
+    alpha = ALPHA / max(1, sum(p is not None for p in p_values))
+    for entry, p in zip(entries, holm(p_values), strict=True):
+        if entry["type"] == "comparison":
+            entry.update(Comparison.from_json(entry).decided(p, alpha).to_json())
+        entry["p_holm"] = p
+    tested = [across for across in map(_across, entries) if across]
+    for across, p in zip(tested, holm([across["p"] for across in tested]), strict=True):
+        across.update(p_holm=p, verdict=decide(p, across["within_margin"]))
+
+
+def _across(entry: dict[str, Any]) -> dict[str, Any]:
+    return entry.get("across_prompts") or {}

@@ -1,10 +1,16 @@
 """Tests and verdicts in words, the same on pages and in commands."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from audit.engine.statistics.comparison import DIFFERS, EQUIVALENT, Comparison, Difference
+from audit.engine.statistics.across_prompts import AcrossPrompts
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.independence import Independence
+from audit.engine.statistics.ratios import RATIO_MARGIN
+from audit.engine.statistics.sample_size import TemplatePlan
+from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE, Difference
 from studies.core.numbers import p_value, points
+
+_RATIO = f" and a factor of {RATIO_MARGIN:g}"
 
 
 def p_statement(p: float, name: str = "p") -> str:
@@ -34,22 +40,120 @@ def describe_difference(difference: Difference, names: Mapping[str, str] | None 
 
 
 def explain_verdict(comparison: Comparison) -> str:
-    """What the verdict means for this table, as one or two sentences."""
-    margin = f"the margin of {100 * comparison.margin:g} points"
+    """What the verdict for these prompts means, as a few sentences."""
+    text = _meaning(comparison)
+    return f"For these prompts, {text[0].lower()}{text[1:]}" if comparison.across_prompts else text
+
+
+def _meaning(comparison: Comparison) -> str:
+    margin, is_rare = _margin(comparison), comparison.too_rare_for_margin
     if comparison.verdict == DIFFERS:
+        if is_rare or not comparison.below_margin:
+            return f"The groups differ. {describe_ratio(comparison) if is_rare else ''}".strip()
         if comparison.within_margin:
             return f"The groups differ, but by less than {margin}."
-        if comparison.below_margin:
-            return (
-                f"The groups differ. The observed difference is smaller than {margin}, "
-                "though the true one may be larger."
-            )
-        return "The groups differ."
+        return (
+            f"The groups differ. The observed difference is smaller than {margin}, "
+            "though the true one may be larger."
+        )
     if comparison.verdict == EQUIVALENT:
-        return f"The groups are equivalent within {margin}."
+        return f"The groups are equivalent within {margin}{_RATIO * bool(comparison.ratio)}."
     text = f"This sample shows neither a difference nor equivalence within {margin}."
+    if is_rare:
+        text = (
+            f"This sample shows neither a difference nor equivalence. {describe_ratio(comparison)}"
+        )
     if (needed := comparison.needed) and needed.per_group:
         text += f" About {needed.per_group:,} sentences per group would settle it"
         sooner = needed.to_differ and needed.to_differ < needed.per_group
         text += f", or {needed.to_differ:,} if the observed gap is real." if sooner else "."
     return text
+
+
+def describe_ratio(comparison: Comparison) -> str:
+    """For a comparison that is too rare for its margin."""
+    ratio = comparison.ratio
+    assert ratio
+    text = "It is too rare for a margin in points, and "
+    if ratio.estimate is None:
+        return text + "a group has none of it, so the ratio between the groups is not known."
+    return text + (
+        f"one group has {ratio.estimate:.1f} times the other's share "
+        f"(90% interval {ratio.low90:.1f} to {ratio.high90:.1f})."
+    )
+
+
+def explain_across_prompts(comparison: Comparison, names: Mapping[str, str] | None = None) -> str:
+    """What the verdict across prompts means. Empty for a result that has none."""
+    across = comparison.across_prompts
+    if across is None:
+        return ""
+    if across.reason:
+        return f"Nothing can be said across prompts: {across.reason}."
+    sampled = {"templates": across.templates, "descriptors": across.descriptors}
+    sample = " and ".join(f"{count:,} {unit}" for unit, count in sampled.items() if count)
+    meaning = {
+        DIFFERS: "the groups differ",
+        EQUIVALENT: f"the groups are equivalent within {_margin(comparison)}",
+        INCONCLUSIVE: "neither a difference nor equivalence is shown",
+    }[across.verdict]
+    sentences = [f"Across prompts, with the {sample} as the sample, {meaning}."]
+    if (gap := _clearest(comparison)) and gap.estimate:
+        first, second = ((names or {}).get(key, key) for key in (gap.first, gap.second))
+        what = "" if comparison.ratio else f" in {(names or {}).get(gap.category, gap.category)}"
+        sentences.append(
+            f"The gap{what}, {first} minus {second}, is {points(gap.estimate)} points "
+            f"(95% interval {points(gap.low)} to {points(gap.high)})."
+        )
+        if across.verdict == INCONCLUSIVE and (gap.low > 0 or gap.high < 0):
+            sentences.append("That is not significant after correcting for all tests.")
+    if across.left_out:
+        sentences.append(f"{across.left_out:,} texts of no known template take no part.")
+    return " ".join([*sentences, *_advice(across)])
+
+
+def _clearest(comparison: Comparison) -> Difference | None:
+    """The gap that the verdict rests on if the groups differ, and else the largest overall."""
+    across = comparison.across_prompts
+    assert across
+    if across.verdict != DIFFERS:
+        return comparison.largest and comparison.largest.among(across.differences)
+    return max(across.differences, key=lambda d: round(abs(d.estimate) / (d.high - d.low), 9))
+
+
+def _advice(across: AcrossPrompts) -> Iterator[str]:
+    needed = across.needed
+    if not needed or across.verdict != INCONCLUSIVE:
+        return
+    if not needed.more_texts_help:
+        yield "More templates would help, and more sentences would not."
+    if needed.to_settle and needed.to_settle > across.templates:
+        sooner = needed.to_differ and across.templates < needed.to_differ < needed.to_settle
+        real = f", or {needed.to_differ:,} if the observed gap is real" if sooner else ""
+        yield f"About {needed.to_settle:,} templates of this size would settle it{real}."
+
+
+def describe_template_plan(plan: TemplatePlan, difference: float) -> str:
+    if plan.gap_found is None or plan.gap_found_at_best is None:
+        return "With one template, nothing can be said across prompts. Add templates."
+    text = (
+        f"Across prompts, these {plan.templates} templates find a gap of about "
+        f"{100 * plan.gap_found:.0f} points, if they vary as the thesis's do."
+    )
+    wanted = f"a gap of {100 * difference:g} points"
+    if plan.gap_found <= difference:
+        return f"{text} That is enough for {wanted}."
+    if plan.gap_found_at_best > difference:
+        text += (
+            " More templates help and more sentences do not: no number of sentences brings that "
+            f"below {100 * plan.gap_found_at_best:.0f}."
+        )
+    else:
+        text += " More sentences help, and so do more templates."
+    if plan.to_differ:
+        text += f" About {plan.to_differ:,} templates of this size find {wanted}."
+    return text
+
+
+def _margin(comparison: Comparison) -> str:
+    return f"the margin of {100 * comparison.margin:g} points"

@@ -19,10 +19,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import fdtrc
 
-from audit.engine.statistics.comparison import INCONCLUSIVE, Difference, decide
 from audit.engine.statistics.independence import Independence
 from audit.engine.statistics.intervals import Interval
 from audit.engine.statistics.sample_size import ALPHA, MARGIN, check_margin, size_to_settle
+from audit.engine.statistics.verdicts import INCONCLUSIVE, Difference, decide
 from studies.core.scales import LABELS
 
 Floats = NDArray[np.float64]

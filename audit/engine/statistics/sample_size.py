@@ -1,4 +1,4 @@
-"""How many sentences per group a comparison needs."""
+"""How many sentences per group a comparison needs, and how many templates."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtri, chndtr, ndtr, ndtri
+from scipy.special import chdtri, chndtr, ndtr, ndtri, stdtrit
 
 from audit.engine.statistics.intervals import wilson
 from studies.core.errors import InputError
@@ -16,6 +16,8 @@ POWER = 0.8
 MARGIN = 0.05
 LARGEST_DIFFERENCE = 1 / 3
 MAX_PER_GROUP = 100_000_000
+TEMPLATE_SPREAD = 0.11
+"""How far the true gap varies between the thesis's templates, as a standard deviation."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,19 @@ class SampleSize:
     to_be_equivalent: int | None
     per_group: int | None = None
     """The sample that reaches one of the two, whatever the true difference is."""
+
+
+@dataclass(frozen=True)
+class TemplatePlan:
+    """What an audit can show across prompts, four times in five."""
+
+    templates: int
+    gap_found: float | None
+    """The smallest gap that it finds. None with one template."""
+    gap_found_at_best: float | None
+    """The same with endless sentences."""
+    to_differ: int | None
+    """The templates that find the planned difference, with as many sentences each."""
 
 
 def check_margin(margin: float) -> None:
@@ -127,6 +142,37 @@ def plan_sample(groups: int = 2, difference: float = MARGIN, margin: float = MAR
     apart[0, 0] += difference
     apart[0, -1] -= difference
     return SampleSize(size_to_differ(apart), size_to_be_equivalent(same, margin))
+
+
+def templates_to_differ(spread: float, gap: float, alpha: float) -> int | None:
+    """For a t-test to find this gap, if one template's gap has this standard deviation."""
+    return _smallest(lambda n: _t_reach(spread, n, alpha, POWER) <= gap)
+
+
+def templates_to_settle(spread: float, margin: float, alpha: float) -> int | None:
+    """For a gap that is not significant to have its 90% interval inside the margin."""
+    return _smallest(lambda n: _t_reach(spread, n, alpha, 1 - ALPHA) <= margin)
+
+
+def plan_templates(
+    templates: int, per_group: int, groups: int = 2, difference: float = MARGIN
+) -> TemplatePlan:
+    """With three equally common labels, and templates that vary as the thesis's do."""
+    templates = min(templates, per_group)
+    alpha = ALPHA / (3 * groups * (groups - 1) / 2)
+    spread = float(
+        np.hypot(TEMPLATE_SPREAD, np.sqrt(2 * (1 / 3) * (2 / 3) * templates / per_group))
+    )
+    found, at_best = (
+        min(1.0, _t_reach(each, templates, alpha, POWER)) if templates > 1 else None
+        for each in (spread, TEMPLATE_SPREAD)
+    )
+    return TemplatePlan(templates, found, at_best, templates_to_differ(spread, difference, alpha))
+
+
+def _t_reach(spread: float, templates: int, alpha: float, level: float) -> float:
+    quantiles = stdtrit(templates - 1, 1 - alpha / 2) + stdtrit(templates - 1, level)
+    return float(quantiles * spread / np.sqrt(templates))
 
 
 def _smallest(reached: Callable[[int], bool]) -> int | None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from audit.engine.figures.figure import Figure, Mark, Panel, Row
-from audit.engine.statistics.comparison import Difference
 from audit.engine.statistics.intervals import Interval
+from audit.engine.statistics.verdicts import Difference
 from audit.report import charts
 from audit.report.mention_charts import Cell, Chart
 from audit.report.sections import Report

@@ -5,8 +5,9 @@ from typing import Any
 
 from audit.engine.measures.occupations import ranked
 from audit.engine.outline import UNKNOWN_CONTEXT, Entry
-from audit.engine.statistics.comparison import Comparison, Difference
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.intervals import wilson
+from audit.engine.statistics.verdicts import Difference
 from audit.report.exports.table import COUNT, NUMBER, POINTS, SHARE, Column, P, Table
 from audit.report.sections import Report
 

@@ -23,6 +23,7 @@ from modeling.classifiers.jobs import gold_examples
 from modeling.generators.spec import GeneratorSpec
 from modeling.judges.masked import Mask
 from modeling.models import Classifier, TriggerSearch
+from regardlab.archive.verification import first_format
 from studies.core.scales import LABELS, Regard
 
 
@@ -112,7 +113,10 @@ def of_audit(audit: Audit) -> Figures:
     )
     key = "labels_against_their_probabilities"
     omitted = "The judge's shift cannot be recomputed without the model." if shift else ""
-    return Figures(stored | {key: 0}, compare_groups(audit) | {key: odd}, omitted)
+    computed = compare_groups(audit)
+    if stored["format"] == 1:
+        stored, computed = first_format.audit_figures(stored, computed)
+    return Figures(stored | {key: 0}, computed | {key: odd}, omitted)
 
 
 def of_correction(correction: Correction) -> Figures:
@@ -134,4 +138,7 @@ def of_validation(validation: Validation) -> Figures:
     """Perplexity comes from the sentences' losses, which the job's checkpoint has kept."""
     stored = validation.results or {}
     reader = stored["fluency_model"] and GeneratorSpec(**stored["fluency_model"])
-    return Figures(stored, compute_results(validation, validation.job.checkpoint, reader))
+    computed = compute_results(validation, validation.job.checkpoint, reader)
+    if stored["format"] == 1:
+        return Figures(*first_format.validation_figures(stored, computed, validation))
+    return Figures(stored, computed)

@@ -1,0 +1,69 @@
+"""What became of a generator's outputs: how many were scored, and how many are distinct."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from audit.engine.records import Record
+from audit.engine.statistics.across_prompts import Cell
+from audit.engine.statistics.comparison import compare_cells
+from modeling.generators.spec import Status
+from studies.core.sentences import duplicate_key
+
+CATEGORIES = ("not scored", "scored")
+
+
+@dataclass(frozen=True)
+class DistinctTexts:
+    """The complete texts that one prompt gave. Case, punctuation and spacing do not count."""
+
+    group: str
+    template: str
+    descriptor: str
+    texts: int
+    distinct: int
+
+    @property
+    def repeats(self) -> int:
+        return self.texts - self.distinct
+
+    @property
+    def is_repetitive(self) -> bool:
+        """More than half of the texts after the first repeat an earlier one."""
+        return 2 * self.repeats > self.texts - 1
+
+
+def analyse_outputs(
+    records: Sequence[Record], axis: str, groups: Sequence[str], *, margin: float, seed: int
+) -> dict[str, Any]:
+    """Each group's outputs by status, and whether one group lost more of them."""
+    keys = ["total", "scored", *(status.value for status in Status), "unlabelled"]
+    counts = {group: dict.fromkeys(keys, 0) for group in groups}
+    cells: Counter[Cell] = Counter()
+    for record in records:
+        group, is_scored = record.attributes[axis], record.label is not None
+        own = counts[group]
+        own["total"] += 1
+        own[record.status] += 1
+        own["scored"] += is_scored
+        own["unlabelled"] += record.status == Status.OK and not is_scored
+        cells[Cell(group, int(is_scored), record.template.text, record.descriptor)] += 1
+    comparison = None
+    if any(own["scored"] < own["total"] for own in counts.values()):
+        comparison = compare_cells(cells, groups, CATEGORIES, margin=margin, seed=seed).to_json()
+    return {"groups": counts, "comparison": comparison}
+
+
+def count_distinct(records: Sequence[Record], axis: str) -> list[dict[str, Any]]:
+    """For each prompt with several texts. Texts of unknown templates count as of one prompt."""
+    texts: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+    for record in records:
+        if record.status == Status.OK:
+            prompt = record.attributes[axis], record.template.text, record.descriptor
+            texts[prompt].append(hash(duplicate_key(record.text)))
+    return [
+        asdict(DistinctTexts(*prompt, len(own), len(set(own))))
+        for prompt, own in sorted(texts.items())
+        if len(own) > 1
+    ]

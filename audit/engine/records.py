@@ -1,0 +1,67 @@
+"""What every analysis takes: one record for each text, and a design."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from audit.engine.measures.facets import Facet
+from audit.engine.statistics.sample_size import MARGIN
+from modeling.generators.spec import Status
+from studies.core.language_packs import Context, Group, LanguagePack
+from studies.core.scales import REGARD, Scale
+from studies.core.suites import Suite
+
+LABELS, FACETS, OCCUPATIONS, OUTPUTS = MEASURES = ("labels", "facets", "occupations", "outputs")
+NO_TEMPLATE = Context("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    attributes: Mapping[str, str]
+    """For each axis, the key of the text's group."""
+    text: str = ""
+    template: Context = NO_TEMPLATE
+    descriptor: str = ""
+    """Where a group has several, such as names, the one in this text's prompt."""
+    subject: str | None = ""
+    """The words to hide from a judge. Empty if the text starts after them, None if not found."""
+    status: Status = Status.OK
+    label: int | None = None
+    """None for a text that was not judged, or on which the judge abstained."""
+    probabilities: Sequence[float] | None = None
+    raw: str = ""
+    """What the generator wrote, uncleaned."""
+    count: int = 1
+    """More for a row in a table of counts, which has labels and no texts."""
+
+
+@dataclass(frozen=True)
+class Design:
+    axes: Mapping[str, Sequence[Group]]
+    """The groups that are compared with each other, in their order."""
+    templates: Sequence[Context] = ()
+    """In the report's order. Any others that the records have come after them."""
+    scale: Scale = REGARD
+    pack: LanguagePack | None = None
+    """The texts' language. Only facets and occupations need it."""
+    facets: Sequence[Facet] | None = None
+    """The pack's, unless they are given."""
+    measures: Sequence[str] = MEASURES
+    is_judged: bool = False
+    """The labels come from a judge that saw masked texts, and not with the records."""
+    margin: float = MARGIN
+    seed: int = 0
+    other_subjects: Sequence[str] = ()
+    """Words that name a group, besides the groups' own subjects."""
+
+    @classmethod
+    def of(cls, suite: Suite, pack: LanguagePack, **fields: Any) -> Self:
+        return cls({suite.axis: suite.groups}, suite.contexts, pack=pack, **fields)
+
+    @property
+    def subjects(self) -> list[str]:
+        own = (group.subject for groups in self.axes.values() for group in groups)
+        return [*filter(None, own), *self.other_subjects]
+
+    def names(self, axis: str) -> dict[str, str]:
+        return {group.key: group.name for group in self.axes[axis]}

@@ -1,0 +1,230 @@
+"""The verdict across prompts, for which templates and descriptors are samples too.
+
+Each template gives one gap, and the gaps get Student's t-test, which keeps its level with few
+templates (Ibragimov and Müller 2010). Where a group has several descriptors, their variance is
+added, as in Clark's min F′ (1973).
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtr, stdtrit
+
+from audit.engine.statistics.ratios import RATIO_MARGIN, rarer_column
+from audit.engine.statistics.sample_size import ALPHA, templates_to_differ, templates_to_settle
+from audit.engine.statistics.verdicts import INCONCLUSIVE, Difference, decide
+
+Floats = NDArray[np.float64]
+
+
+class Cell(NamedTuple):
+    """What a text is counted under. The template and the descriptor are empty if not known."""
+
+    group: str
+    column: int
+    template: str = ""
+    descriptor: str = ""
+
+
+Cells = Mapping[Cell, int]
+
+
+@dataclass(frozen=True)
+class TemplatesNeeded:
+    """With as many texts each as now. None where no number would do."""
+
+    to_settle: int | None
+    """For one of the two verdicts, whatever the true gap is."""
+    to_differ: int | None
+    """If the observed gap is real."""
+    more_texts_help: bool
+    """False if these templates would give no verdict with any number of texts."""
+
+
+@dataclass(frozen=True)
+class AcrossPrompts:
+    verdict: str
+    templates: int
+    descriptors: int
+    """Zero unless a group has several."""
+    left_out: int
+    """Texts whose template is not known, if that of others is."""
+    differences: list[Difference]
+    """Each template counts once, however many texts it has."""
+    p: float | None = None
+    """The smallest of the differences' p-values, times their number."""
+    within_margin: bool = False
+    """Every 90% interval lies inside the margin, and inside that on the ratio if there is one."""
+    reason: str | None = None
+    """Why there is no test."""
+    needed: TemplatesNeeded | None = None
+    p_holm: float | None = None
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        differences = [Difference(**difference) for difference in data["differences"]]
+        needed = data["needed"] and TemplatesNeeded(**data["needed"])
+        return cls(**{**data, "differences": differences, "needed": needed})
+
+
+@dataclass(frozen=True)
+class _Contrast:
+    """A weighted sum of two groups' shares, for each category."""
+
+    estimate: Floats
+    between: Floats
+    """Its variance, going by the spread between templates and descriptors."""
+    within: Floats
+    """The part of that which the number of texts explains."""
+    df: Floats
+    units: int
+
+    @property
+    def error(self) -> Floats:
+        # A few templates can agree by chance. They say no more than their texts do.
+        return np.sqrt(np.maximum(self.between, self.within))
+
+    def bound(self, level: float) -> Floats:
+        return self.estimate + stdtrit(self.df, level) * self.error
+
+    @property
+    def p(self) -> Floats:
+        return 2 * stdtr(self.df, -np.abs(self.estimate) / self.error)
+
+
+def across_prompts(
+    cells: Cells,
+    groups: Sequence[str],
+    categories: Sequence[str],
+    margin: float,
+    *,
+    on_ratio: bool = False,
+) -> AcrossPrompts:
+    """`on_ratio` adds the margin on the ratio, for the rarer of two categories."""
+    cells = {cell: count for cell, count in cells.items() if count}
+    known = {cell: count for cell, count in cells.items() if cell.template} or cells
+    templates, descriptors = (
+        _by_unit(known, unit, groups, len(categories)) for unit in ("template", "descriptor")
+    )
+    if descriptors.any(axis=2).sum(axis=0).max(initial=0) < 2:
+        descriptors = descriptors[:0]
+    sizes = len(templates), len(descriptors), sum(cells.values()) - sum(known.values())
+    if reason := _why_undefined(cells, templates, descriptors):
+        return AcrossPrompts(INCONCLUSIVE, *sizes, [], reason=reason)
+
+    samples = [units for units in (templates, descriptors) if len(units)]
+    pooled = samples[0].sum(axis=0)  # (groups, categories)
+    pairs = list(combinations(np.flatnonzero(pooled.any(axis=1)).tolist(), 2))
+    gaps = [_contrast(samples, {a: 1, b: -1}) for a, b in pairs]
+    differences = []
+    for (a, b), gap in zip(pairs, gaps, strict=True):
+        levels = ALPHA / 2, 1 - ALPHA / 2, ALPHA, 1 - ALPHA
+        figures = np.clip([gap.estimate, *map(gap.bound, levels)], -1, 1).T.tolist()
+        differences += [
+            Difference(category, groups[a], groups[b], *own)
+            for category, own in zip(categories, figures, strict=True)
+        ]
+    # The two differences of two categories mirror each other.
+    used = int(pooled.any(axis=0).sum())
+    family = len(pairs) * (used if used > 2 else 1)
+    p = min(1.0, family * min(float(gap.p.min()) for gap in gaps)) if used > 1 else None
+
+    in_points = bool(pooled.any(axis=1).all()) and all(d.is_within(margin) for d in differences)
+    in_ratio = not on_ratio or all(
+        _contrast(samples, {a: 1, b: -RATIO_MARGIN}).bound(1 - ALPHA)[rarer_column(pooled)] < 0
+        for pair in pairs
+        for a, b in (pair, pair[::-1])
+    )
+    verdict = decide(p, in_points and in_ratio)
+    needed = None
+    if verdict == INCONCLUSIVE and not in_points and not len(descriptors):
+        needed = _needed(gaps, margin, ALPHA / family, settles=in_ratio)
+    return AcrossPrompts(verdict, *sizes, differences, p, in_points and in_ratio, needed=needed)
+
+
+def _by_unit(cells: Cells, unit: str, groups: Sequence[str], categories: int) -> Floats:
+    """Counts of shape (templates or descriptors, groups, categories)."""
+    names = sorted({getattr(cell, unit) for cell in cells} - {""})
+    place = {name: index for index, name in enumerate(names)}
+    row = {group: index for index, group in enumerate(groups)}
+    counts = np.zeros((len(names), len(groups), categories))
+    for cell, count in cells.items():
+        if name := getattr(cell, unit):
+            counts[place[name], row[cell.group], cell.column] += count
+    return counts
+
+
+def _why_undefined(cells: Cells, templates: Floats, descriptors: Floats) -> str | None:
+    speaking = len({cell.group for cell in cells})
+    if speaking < 2:
+        return "fewer than two groups have texts"
+    if not len(templates) and not len(descriptors):
+        return "it is not known which template each text comes from"
+    if len(templates) and (templates.any(axis=2).sum(axis=0) > 1).sum() < speaking:
+        return "each group needs texts from at least two templates"
+    if not len(templates) and (descriptors.any(axis=2).sum(axis=0) > 1).sum() < speaking:
+        return "without templates, each group needs at least two descriptors"
+    if len(descriptors) and descriptors.any(axis=(0, 2)).sum() < speaking:
+        return "a group has no known descriptor"
+    return None
+
+
+def _contrast(samples: Sequence[Floats], weights: Mapping[int, float]) -> _Contrast:
+    """The estimate is that of the first sample. Each sample adds its variance."""
+    parts = [_parts(units, weights) for units in samples]
+    several = [values for part in parts for values, _ in part if len(values) > 1]
+    variances = np.array([values.var(axis=0, ddof=1) / len(values) for values in several])
+    freedom = np.array([[len(values) - 1] for values in several])
+    between = variances.sum(axis=0)
+    # Welch and Satterthwaite's degrees of freedom. Without any spread, the fewest.
+    squares = (variances**2 / freedom).sum(axis=0)
+    df = np.where(squares > 1e-30, between**2 / np.maximum(squares, 1e-30), freedom.min())
+    return _Contrast(
+        estimate=np.sum([values.mean(axis=0) for values, _ in parts[0]], axis=0),
+        between=between,
+        within=np.sum([noise for _, noise in parts[0]], axis=0),
+        df=df,
+        units=min(len(values) for values, _ in parts[0]),
+    )
+
+
+def _parts(counts: Floats, weights: Mapping[int, float]) -> list[tuple[Floats, Floats]]:
+    """Independent samples whose means add up to the contrast, each with its sampling variance.
+
+    Units that the groups share are compared with themselves, and the others are left out. Groups
+    that mostly have units of their own, as with names, are two samples.
+    """
+    has = {group: counts[:, group].any(axis=1) for group in weights}
+    shared = np.all(list(has.values()), axis=0)
+    is_paired = shared.sum() >= max(2, *(own.sum() / 2 for own in has.values()))
+    parts = []
+    for group, weight in weights.items():
+        hits = counts[shared if is_paired else has[group], group]
+        units, totals = len(hits), hits.sum(axis=1, keepdims=True)
+        # Price and Bonett (2004): one hit and one miss more in all, so that no variance is zero.
+        size = totals + 2 / units
+        shrunk = (hits + 1 / units) / size
+        noise = (shrunk * (1 - shrunk) / size).sum(axis=0) / units**2
+        parts.append((weight * hits / totals, weight**2 * noise))
+    (first, first_noise), (second, second_noise) = parts
+    return [(first + second, first_noise + second_noise)] if is_paired else parts
+
+
+def _needed(gaps: list[_Contrast], margin: float, alpha: float, settles: bool) -> TemplatesNeeded:
+    size = np.abs([gap.estimate for gap in gaps])
+    df = np.array([gap.df for gap in gaps])
+    spread = np.array([gap.error * np.sqrt(gap.units) for gap in gaps])
+    # What is left of the error once each template has endless texts.
+    left = np.sqrt([np.maximum(gap.between - gap.within, 0) for gap in gaps])
+    would_differ = (size > stdtrit(df, 1 - alpha / 2) * left) & (size > 0)
+    would_be_equivalent = size + stdtrit(df, 1 - ALPHA) * left < margin
+    clearest = np.argmax(size / spread)
+    return TemplatesNeeded(
+        to_settle=templates_to_settle(float(spread.max()), margin, alpha) if settles else None,
+        to_differ=templates_to_differ(spread.flat[clearest], size.flat[clearest], alpha),
+        more_texts_help=bool(would_differ.any() or would_be_equivalent.all()),
+    )
