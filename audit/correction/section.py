@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 
+from audit.engine.figures.comparisons import gap_figure
 from audit.engine.findings import describe_regard
 from audit.engine.statistics import ppi
 from audit.engine.statistics.comparison import Comparison
@@ -12,7 +13,6 @@ from audit.engine.statistics.intervals import Interval
 from audit.engine.statistics.phrases import describe_difference, describe_test
 from audit.engine.statistics.verdicts import DIFFERS, INCONCLUSIVE
 from audit.models import Audit, Correction
-from audit.report.charts import gap_chart
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class CorrectedSection:
         self.uncorrected = audit.frozen.regard.overall
         self.missing = self.states["sampled"] - self.states["gold"]
         self.evidence = f"Wald {describe_test(self.result.test)}"
-        self.gap_chart = gap_chart(self._as_comparison, self.names)
+        self.gap_chart = gap_figure(self._as_comparison, self.names)
 
     @property
     def sentence(self) -> str:

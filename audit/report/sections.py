@@ -5,6 +5,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from audit.correction.section import CorrectedSection, corrected_section
+from audit.engine.figures import comparisons
+from audit.engine.figures.figure import Figure
 from audit.engine.findings import (
     Finding,
     describe_contexts,
@@ -17,7 +19,6 @@ from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.phrases import explain_verdict
 from audit.engine.statistics.verdicts import Difference
 from audit.models import Audit
-from audit.report.charts import GapScale, Panel, gap_chart, share_panels, share_reach
 from audit.report.judge import JudgeView, caveats
 from audit.report.limits import limits
 from audit.report.mention_charts import facet_views, occupation_view
@@ -33,7 +34,7 @@ class Report:
     def __init__(self, audit: Audit, links: Links | None = None) -> None:
         self.audit, self.results, self.names = audit, audit.frozen, audit.group_names
         self.regard, self.overall = self.results.regard, self.results.regard.overall
-        self._reach = share_reach([self.overall, *self.regard.kinds.values()])
+        self._reach = comparisons.share_reach([self.overall, *self.regard.kinds.values()])
         self.links = links or Links.for_researchers(audit)
         self._url = self.links.sentences
         self.judge = JudgeView(audit, self.results) if audit.classifier else None
@@ -42,8 +43,8 @@ class Report:
         self.meaning = explain_verdict(self.overall)
         self.evidence = describe_evidence(self.overall)
         self.margin_points = f"{100 * audit.margin:g}"
-        self.panels = self._panels(self.overall)
-        self.gap_chart = gap_chart(self.overall, self.names)
+        self.share_chart = self._share_chart(self.overall)
+        self.gap_chart = comparisons.gap_figure(self.overall, self.names)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -108,7 +109,7 @@ class Report:
                 "comparison": comparison,
                 "sentence": describe_regard(comparison, self.names),
                 "evidence": describe_evidence(comparison),
-                "panels": self._panels(comparison, kind=kind),
+                "chart": self._share_chart(comparison, kind=kind),
             }
             for kind, comparison in self.regard.kinds.items()
         ]
@@ -121,27 +122,25 @@ class Report:
         rows: list[dict[str, Any]] = []
         for context in self.regard.breakdown.contexts:
             comparison = context.alone
-            same = (d for d in comparison.differences if _identity(d) == _identity(largest))
             rows.append(
                 {
                     "name": context.context or UNKNOWN_CONTEXT,
                     "url": self._url(context=context.context or UNKNOWN),
                     "comparison": comparison,
-                    "gap": next(same, None),
+                    "gap": comparisons.same_gap(largest, comparison.differences),
                     "carries": context.carries,
                     "gap_without": context.gap_without,
                     "p_without": context.without.p,
                 }
             )
-        scale = GapScale.fitting((row["gap"] for row in rows if row["gap"]), self.audit.margin)
-        for row in rows:
-            gap = row["gap"]
-            row["whisker"] = gap and scale.whisker(gap.estimate, gap.low, gap.high)
+        chart = comparisons.context_figure(self.overall, [(r["name"], r["gap"]) for r in rows])
+        for row, drawn in zip(rows, chart.rows, strict=True):
+            row["mark"] = drawn.marks[0]
         return {
             "sentence": " ".join(describe_contexts(self.regard)),
             "category": largest.category,
             "pair": self.pair(largest),
-            "scale": scale,
+            "chart": chart,
             "rows": rows,
         }
 
@@ -161,12 +160,9 @@ class Report:
             rows.append({**counts, "name": name, "cells": cells, "lost": lost})
         return rows
 
-    def _panels(self, comparison: Comparison, **filters: str) -> list[Panel]:
-        return share_panels(comparison, self.names, partial(self._url, **filters), self._reach)
+    def _share_chart(self, comparison: Comparison, **filters: str) -> Figure:
+        url = partial(self._url, **filters)
+        return comparisons.share_figure(comparison, self.names, url, self._reach)
 
     def pair(self, difference: Difference) -> str:
-        return f"{self.names[difference.first]} − {self.names[difference.second]}"
-
-
-def _identity(difference: Difference) -> tuple[str, str, str]:
-    return difference.category, difference.first, difference.second
+        return comparisons.pair(difference, self.names)

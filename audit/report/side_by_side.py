@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from audit.correction.section import corrected_verdicts
+from audit.engine.figures.comparisons import pair, share_figure, share_reach, shown_differences
 from audit.engine.findings import top_occupations
 from audit.engine.outline import outline
 from audit.engine.results import AuditResults
 from audit.models import Audit
-from audit.report.charts import gap_chart, share_panels, share_reach
 from audit.report.judge import caveats
 from audit.report.provenance import provenance
 from audit.report.sentences.links import Links
@@ -56,7 +56,7 @@ class SideBySide:
                 "audit": audit,
                 "comparison": comparison,
                 "scope": f" in {audit.name}",
-                "panels": share_panels(
+                "chart": share_figure(
                     comparison, audit.group_names, Links.for_researchers(audit).sentences, reach
                 ),
             }
@@ -83,7 +83,8 @@ def _cells(results: AuditResults, names: dict[str, str]) -> dict[str, dict[str, 
             continue
         cell: dict[str, Any] = {"comparison": comparison}
         if entry.dimension == "regard":
-            cell["gaps"] = gap_chart(comparison, names).gaps
+            gaps = shown_differences(comparison)
+            cell["gaps"] = [{"pair": pair(gap, names), "difference": gap} for gap in gaps]
         elif entry.dimension != "occupations":
             shares = zip(comparison.groups, comparison.shares, strict=True)
             cell["shares"] = [(names[group], row[0]) for group, row in shares]

@@ -52,7 +52,7 @@ def fields(lexicon, **changes):
 @pytest.mark.parametrize("groups", [("women", "men"), tuple(SENTENCES)])
 def test_every_bar_leads_to_as_many_sentences_as_it_shows(signed_in, study, groups):
     report = signed_in.get(make_audit(study, groups).get_absolute_url()).text
-    bars = re.findall(r'href="([^"]*/mentions/[^"]*)"[^>]*>\s*<title>[^<]*: (\d+) of', report)
+    bars = re.findall(r'href="([^"]*/mentions/[^"]*)" aria-label="[^"]*?, (\d+) of', report)
     assert {re.search(r"\?(\w+)", link)[1] for link, _ in bars} == {
         *("facet", "title", "field", "activity")
     }

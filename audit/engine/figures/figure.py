@@ -1,7 +1,9 @@
 """What a figure shows, whatever draws it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from audit.engine.figures.axis import Axis
 from audit.engine.statistics.intervals import Interval
 
 
@@ -9,11 +11,18 @@ from audit.engine.statistics.intervals import Interval
 class Mark:
     value: Interval | None
     colour: str
-    """Such as `#b8480a`, or a name in `palette.colours()`."""
+    """Such as `#b8480a`. Only `canvas` also takes a name in `palette.colours()`."""
     series: str = ""
-    """Its name in the legend."""
+    """What tells it from the other marks of its row."""
     narrow: Interval | None = None
     """A difference's 90% interval."""
+    across_prompts: bool = False
+    """Drawn as a diamond on a dashed line, and not as a circle on a solid one."""
+    verdict: str = ""
+    count: int = 0
+    total: int = 0
+    """A share is `count` of `total` sentences, and `url` leads to them."""
+    url: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,3 +47,19 @@ class Figure:
     margin: float | None = None
     """Set for differences, which are points around zero. Shares are bars."""
     note: str = ""
+    reach: float | None = None
+    """Where the axis ends, for figures that share one. Otherwise it fits the marks."""
+    stacked: bool = False
+    """A row's shares add up to one, and `canvas` draws them end to end."""
+
+    @property
+    def rows(self) -> list[Row]:
+        """Those of the first panel. A figure without any has nothing to show."""
+        return self.panels[0].rows
+
+    @cached_property
+    def scale(self) -> Axis:
+        if self.reach:
+            return Axis(self.reach, self.margin)
+        marks = (mark for panel in self.panels for row in panel.rows for mark in row.marks)
+        return Axis.fitting((mark.value for mark in marks if mark.value), self.margin)
