@@ -116,6 +116,9 @@ def test_markup_stays_text_in_spreadsheets_charts_and_the_card(full_audit):
     for words in (f"<td>{escape(MARKUP)} facet</td>", "Regard by context and group", "galt als"):
         assert words in html
     assert "Which model wrote these sentences?" in html
+    # The intervals across prompts are those of uncorrected labels.
+    assert "Across prompts" in svg_text(full_audit, "figure-regard-differences.svg")
+    assert "Across prompts" not in svg_text(full_audit, "figure-corrected-differences.svg")
 
 
 @needs("pdftotext")
