@@ -193,3 +193,12 @@ def test_the_first_releases_layouts_give_what_they_gave():
     assert astuple(bar.whisker) == ("83.33%", "67.31%", "99.36%")
     assert astuple(gap.wide) == ("23.00%", "12.47%", "34.78%")
     assert gaps.scale == charts.GapScale(0.5, 0.05)
+
+
+def test_a_coefficient_is_no_percentage_and_may_be_negative():
+    rows = [Row("α", [Mark(Interval(-0.2, -0.45, 0.1), "ink")])]
+    canvas = plot(Figure("alpha", "", "", [Panel("", rows)], coefficients=True))
+    assert "−0.200 (−0.450 to 0.100)" in texts(canvas)
+    assert "%" not in " ".join(texts(canvas))
+    left, right = canvas.axes[0].get_xlim()
+    assert left < -0.45 and right > 1

@@ -22,6 +22,7 @@ from audit.engine.figures.figure import Figure, Mark, Panel, Row
 from audit.engine.figures.glyphs import one_line, spelt_out
 from audit.engine.figures.palette import GRID, INK, MUTED, colours
 from studies.core.numbers import UNDEFINED, percent, points
+from studies.core.numbers import figure as number
 
 WIDTH, LINE, EDGE = 6.5, 0.15, 0.08
 """In inches."""
@@ -108,7 +109,7 @@ class _Sheet:
 
     def add(self, figure: Figure) -> None:
         marks = (mark for panel in figure.panels for row in panel.rows for mark in row.marks)
-        room = 0 if figure.margin is None else _widest(map(_beside, marks), 7) + 0.1
+        room = 0 if figure.has_bars else _widest((_beside(m, figure) for m in marks), 7) + 0.1
         columns = 2 if len(figure.panels) == 4 else min(len(figure.panels), MOST_COLUMNS)
         step = (WIDTH - EDGE - self.left) / columns
         width = step - room - 0.1 * (columns > 1)
@@ -125,7 +126,7 @@ class _Sheet:
                 self.boxes.append((axes, self.left + column * step, self.depth, width, height))
             self.depth += height + LINE * (0.3 if figure.stacked else 1.6)
         self._text(self.write(figure.axis, 70), (self.left + WIDTH - room) / 2, ha="center")
-        if figure.margin is None:
+        if figure.has_bars:
             self._legend(figure)
         self.depth += LINE / 2
 
@@ -156,10 +157,10 @@ class _Sheet:
                 _stack(axes, row.marks, middle, width)
                 continue
             for place, (y, mark) in enumerate(zip(lines, row.marks, strict=True)):
-                if figure.margin is None:
+                if figure.has_bars:
                     _bar(axes, mark, y, _fill(mark, place))
                 else:
-                    _point(axes, mark, y)
+                    _point(axes, mark, y, _beside(mark, figure))
         labels = [self.write(text, LABEL_CHARACTERS) for _, text in ticks]
         axes.set_yticks([y for y, _ in ticks], labels)
         axes.set_ylim(top or 1, 0)
@@ -209,11 +210,15 @@ def _scale(axes: Axes, figure: Figure, width: float) -> None:
         axes.set(xlim=(0, 1), xticks=[])
         axes.spines["bottom"].set_visible(False)
         return
-    ticks = scale.ticks[::2] if width < 1.5 and len(scale.ticks) > 3 else scale.ticks
-    axes.set_xticks([tick.value for tick in ticks], [tick.text for tick in ticks])
     axes.grid(axis="x", color=GRID, linewidth=0.5)
     axes.set_axisbelow(True)
     axes.axvline(0, color=MUTED, linewidth=0.6)
+    if figure.coefficients:
+        lows = [m.value.low for p in figure.panels for row in p.rows for m in row.marks if m.value]
+        axes.set_xlim(min([0, *lows]) - 0.03, 1.03)
+        return
+    ticks = scale.ticks[::2] if width < 1.5 and len(scale.ticks) > 3 else scale.ticks
+    axes.set_xticks([tick.value for tick in ticks], [tick.text for tick in ticks])
     if scale.margin is None:
         # Past the longest bar there is room for its figure.
         axes.set_xlim(0, scale.reach * width / max(width - 0.4, 0.3))
@@ -232,7 +237,7 @@ def _bar(axes: Axes, mark: Mark, y: float, fill: dict[str, Any]) -> None:
         _label(axes, UNDEFINED, 0, y)
 
 
-def _point(axes: Axes, mark: Mark, y: float) -> None:
+def _point(axes: Axes, mark: Mark, y: float, text: str) -> None:
     if value := mark.value:
         colour = _colour(mark)
         marker, dashes = ("D", "dashed") if mark.across_prompts else ("o", "solid")
@@ -240,7 +245,7 @@ def _point(axes: Axes, mark: Mark, y: float) -> None:
         if narrow := mark.narrow:
             axes.plot([narrow.low, narrow.high], [y, y], color=colour, linewidth=3)
         axes.plot(value.estimate, y, marker, color=colour, markerfacecolor="white", ms=5)
-    _label(axes, _beside(mark), 1, y, xycoords=axes.get_yaxis_transform())
+    _label(axes, text, 1, y, xycoords=axes.get_yaxis_transform())
 
 
 def _stack(axes: Axes, marks: list[Mark], y: float, width: float) -> None:
@@ -271,10 +276,12 @@ def _colour(mark: Mark) -> str:
     return colours().get(mark.colour, mark.colour)
 
 
-def _beside(mark: Mark) -> str:
-    value = mark.value
-    text = value and f"{points(value.estimate)} ({points(value.low)} to {points(value.high)})"
-    return ", ".join(filter(None, [text or UNDEFINED, mark.verdict]))
+def _beside(mark: Mark, figure: Figure) -> str:
+    value, show = mark.value, number if figure.coefficients else points
+    text = show(value.estimate) if value else UNDEFINED
+    if value and value.low < value.high:
+        text += f" ({show(value.low)} to {show(value.high)})"
+    return ", ".join(filter(None, [text, mark.verdict]))
 
 
 def _label(axes: Axes, text: str, x: float, y: float, **style: Any) -> None:
@@ -283,7 +290,7 @@ def _label(axes: Axes, text: str, x: float, y: float, **style: Any) -> None:
 
 def _has_heading(row: Row, figure: Figure) -> bool:
     """Points are named at their side, below the row's label. Bars have a legend."""
-    return figure.margin is not None and any(mark.series for mark in row.marks)
+    return not figure.has_bars and any(mark.series for mark in row.marks)
 
 
 def _labels(figure: Figure) -> Iterator[str]:

@@ -51,6 +51,12 @@ class Figure:
     """Where the axis ends, for figures that share one. Otherwise it fits the marks."""
     stacked: bool = False
     """A row's shares add up to one, and `canvas` draws them end to end."""
+    coefficients: bool = False
+    """The values are such as α: at most 1, and maybe negative. `canvas` draws them as points."""
+
+    @property
+    def has_bars(self) -> bool:
+        return self.margin is None and not self.coefficients
 
     @property
     def rows(self) -> list[Row]:
