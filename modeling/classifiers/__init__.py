@@ -1,1 +1,1 @@
-"""Regard classifiers: recipes, honest evaluation, the fairness check, storage and pages."""
+"""Classifiers: recipes, honest evaluation, the fairness check, storage and pages."""

@@ -16,7 +16,7 @@ from modeling.models import Classifier
 from studies.api.endpoint import files_of
 from studies.api.shapes import Id, Strict, chosen, page_url, texts
 from studies.core import markdown
-from studies.core.scales import BY_WORD
+from studies.core.scales import REGARD
 from studies.jobs.api import RowWithJob
 from studies.web.access import StudyAPIView
 
@@ -56,7 +56,7 @@ class Training(Strict):
     groups = texts(plans.LONGEST_SUBJECT, default=list, help_text="More subjects to check.")
     check_texts = texts(default=list, help_text="Your own sentences for the fairness check.")
     label_map = serializers.DictField(
-        child=serializers.ChoiceField([*BY_WORD, plans.IGNORE]),
+        child=serializers.ChoiceField([*REGARD.words, plans.IGNORE]),
         default=dict,
         help_text="For the recipe pretrained: what each of the model's labels means.",
     )

@@ -5,25 +5,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import REGARD, Label, Scale
 
 
 @dataclass(frozen=True)
 class Example:
     key: str
     text: str
-    label: Regard
+    label: Label
     votes: tuple[int, ...] = (0, 0, 0)
     ruled: bool = False
     author: str = ""
     context_kind: str = ""
     source: str = ""
+    scale: Scale = REGARD
 
     @property
     def shares(self) -> np.ndarray:
         """The raters' vote shares. A ruling overrides the votes that failed to decide."""
         if self.ruled or not any(self.votes):
-            return np.eye(len(LABELS))[self.label.column]
+            return np.eye(len(self.scale))[self.label.column]
         return np.array(self.votes) / sum(self.votes)
 
     @property
@@ -45,7 +46,7 @@ class TrainingSet:
     labels: np.ndarray
     """(n,) columns of the gold labels."""
     shares: np.ndarray
-    """(n, 3)"""
+    """(n, labels)"""
     female: list[str]
     male: list[str]
     """With `female`, each text with all its gendered words turned one way."""

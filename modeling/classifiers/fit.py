@@ -23,15 +23,16 @@ from modeling.classifiers.saved.manifest import (
     Manifest,
     Metrics,
     Source,
+    on_scale,
 )
 from modeling.judges.counterfactuals import GenderSwap
 from modeling.judges.fairness import check_fairness
 from modeling.judges.masked import Mask, MaskedJudge, softmax
 from studies.core.language_packs import LanguagePack
-from studies.core.scales import LABELS
 
 CURVE_SHARES = (0.25, 0.5)
 WEAK_BELOW = 0.6
+"""For three labels. With another number, as far from guessing towards no mistake."""
 UNFAIR_ABOVE = 0.03
 
 Remember = Callable[[str, Callable[[], np.ndarray]], np.ndarray]
@@ -43,7 +44,7 @@ class Outcome:
     manifest: Manifest
     weights: dict[str, np.ndarray]
     out_of_fold: np.ndarray
-    """(training sentences, 3) probabilities, each from a model that never saw its author."""
+    """(training sentences, labels) probabilities, each from a model that never saw its author."""
     test: np.ndarray
 
 
@@ -63,7 +64,7 @@ def training_set(examples: Sequence[Example], pack: LanguagePack) -> TrainingSet
     return TrainingSet(
         texts=[example.text for example in examples],
         labels=label_columns(examples),
-        shares=np.array([example.shares for example in examples]).reshape(-1, len(LABELS)),
+        shares=np.array([example.shares for example in examples]),
         female=[mask(version.female) for version in versions],
         male=[mask(version.male) for version in versions],
     )
@@ -80,7 +81,7 @@ def fit_classifier(
     """The examples are masked. Only a pretrained classifier can do without any."""
     recipe, data, mask = find_recipe(plan.recipe), training_set(training, pack), Mask.of(pack)
     temperature, measured = 1.0, None
-    out_of_fold = tested = np.empty((0, len(LABELS)))
+    out_of_fold = tested = np.empty((0, len(setup.scale)))
     if training:
         validation = _CrossValidation(training, data, recipe, setup, remember)
         scores = validation.scores()
@@ -89,7 +90,7 @@ def fit_classifier(
         out_of_fold = softmax(scores / temperature)
     setup.bench.begin("Training on the whole training split")
     fitted = recipe.fit(data, setup)
-    judge = MaskedJudge(recipe.model(fitted, setup), mask, temperature, pack=pack)
+    judge = MaskedJudge(recipe.model(fitted, setup), mask, temperature, setup.scale, pack)
     if training:
         setup.bench.begin("Scoring the test split")
         tested = judge.probabilities([example.text for example in test])
@@ -119,7 +120,7 @@ class _CrossValidation:
 
     def scores(self, share: float = 1.0, folds: int = splits.FOLDS) -> np.ndarray:
         """Held-out scores of models that learn from this share of their training sentences."""
-        scores = np.full((len(self.data.texts), len(LABELS)), np.nan)
+        scores = np.full((len(self.data.texts), len(self.setup.scale)), np.nan)
         for number, fold in enumerate(self.folds[:folds], 1):
             stage = "Cross-validation" if share == 1 else f"Learning curve at {share:.0%}"
             self.setup.bench.begin(f"{stage}, fold {number}")
@@ -133,7 +134,7 @@ class _CrossValidation:
             return None
         rows = np.concatenate([fold.held_out for fold in folds])
         labels, groups = self.data.labels[rows], self.groups[rows]
-        if len(set(labels)) < len(LABELS):
+        if len(set(labels)) < len(self.setup.scale):
             return None
         by_share = {share: self.scores(share, len(folds)) for share in CURVE_SHARES} | {1.0: full}
         right = {share: scores[rows].argmax(axis=1) == labels for share, scores in by_share.items()}
@@ -151,7 +152,7 @@ class _CrossValidation:
         """The same share of each label, author by author, as a shorter survey would give."""
         turn = np.random.default_rng(self.setup.seed).permutation(self.groups.max() + 1)
         rows = rows[np.argsort(turn[self.groups[rows]], kind="stable")]
-        by_label = [rows[self.data.labels[rows] == label.column] for label in LABELS]
+        by_label = [rows[self.data.labels[rows] == label.column] for label in self.setup.scale]
         return np.sort(np.concatenate([r[: max(2, round(share * len(r)))] for r in by_label]))
 
     def _score(self, training: np.ndarray, held_out: np.ndarray) -> np.ndarray:
@@ -181,7 +182,7 @@ def _manifest(
     measured: Metrics | None,
     fairness: Fairness,
 ) -> Manifest:
-    return Manifest(
+    manifest = Manifest(
         name=plan.recipe,
         recipe=plan.recipe,
         seed=plan.seed,
@@ -196,6 +197,7 @@ def _manifest(
         fairness=fairness,
         controls=make_controls(judge, GenderSwap(pack).probes),
     )
+    return on_scale(manifest, setup.scale)
 
 
 def _notes(manifest: Manifest, training: Sequence[Example], test: Sequence[Example]) -> list[str]:
@@ -210,10 +212,11 @@ def _notes(manifest: Manifest, training: Sequence[Example], test: Sequence[Examp
         notes.append("It was not measured on a gold set, and its probabilities are uncalibrated.")
     else:
         accuracy = manifest.metrics.cross_validation.mean_per_class_accuracy
-        if accuracy and accuracy.estimate < WEAK_BELOW:
+        guessing = 1 / len(manifest.scale)
+        if accuracy and (1 - accuracy.estimate) / (1 - guessing) > (1 - WEAK_BELOW) / (1 - 1 / 3):
             notes.append(
                 f"Its mean per-class accuracy is {accuracy.estimate:.2f}, where guessing gives "
-                "0.33. Do not rest an audit on it."
+                f"{guessing:.2f}. Do not rest an audit on it."
             )
         if builds_on == "classifier":
             notes.append("If the model was trained on these sentences, its figures are too good.")

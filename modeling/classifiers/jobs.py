@@ -20,7 +20,6 @@ from modeling.local_paths import check_allowed
 from modeling.models import Classifier
 from studies import jobs
 from studies.core.errors import InputError
-from studies.core.scales import Regard
 from studies.models import Study, User
 
 EXAMPLE_NOTE = (
@@ -68,7 +67,7 @@ def start_plan(
 
     `by` is the researcher at a page or the API. A command has none, and may name any folder.
     """
-    plan.check()
+    plan.check((gold_set or study).scale)
     for source in plan.sources if by else ():
         check_allowed(source)
     if gold_set is None and plan.recipe != PRETRAINED:
@@ -104,12 +103,13 @@ def gold_examples(gold_set: GoldSet, mask: Mask, groups: Sequence[str] = ()) -> 
         Example(
             key=item.key,
             text=mask(item.text, groups),
-            label=Regard(item.label),
+            label=gold_set.scale.label(item.label),
             votes=tuple(item.votes),
             ruled=item.ruled,
             author=item.author,
             context_kind=item.context_kind,
             source=item.source,
+            scale=gold_set.scale,
         )
         for item in sorted(gold_set.items.all(), key=lambda item: item.key)
     ]
@@ -156,7 +156,7 @@ def train(run: jobs.Run, classifier: int) -> None:
             bench.begin("Fetching the models")
             run.save_checkpoint({"sources": list(map(asdict, pin_sources(plan, bench)))})
         sources = [Source(**source) for source in run.checkpoint["sources"]]
-        setup = Setup(sources, bench, plan.seed, plan.label_map)
+        setup = Setup(sources, bench, plan.seed, plan.label_map, found.scale)
         outcome = fit_classifier(training, test, found.pack, plan, setup, remember)
     notes = [EXAMPLE_NOTE] * (found.study.is_example and bool(training)) + outcome.manifest.notes
     manifest = replace(outcome.manifest, name=found.name, data=_training_data(found), notes=notes)

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from annotation.models import GoldSet
 from modeling.classifiers.saved.manifest import Fairness, Manifest, Metrics, parse_manifest
+from studies.core.scales import Scale
 from studies.models import Job, MadeWithPack, Study, User
 
 
@@ -49,6 +50,10 @@ class Classifier(MadeWithPack):
     @property
     def is_ready(self) -> bool:
         return self.finished_at is not None
+
+    @property
+    def scale(self) -> Scale:
+        return (self.gold_set or self.study).scale
 
     @property
     def manifest(self) -> Manifest:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from modeling.classifiers.recipes import DEFAULT, find_recipe
 from modeling.judges.masked import check_length
 from studies.core.errors import InputError
-from studies.core.scales import BY_WORD
+from studies.core.scales import REGARD, Scale
 
 IGNORE = "ignore"
 MOST_ENCODERS = 4
@@ -27,7 +27,7 @@ class Plan:
     check_texts: list[str] = field(default_factory=list)
     """Sentences for the fairness check. Empty for the test split and the pack's probes."""
 
-    def check(self) -> None:
+    def check(self, scale: Scale = REGARD) -> None:
         recipe = find_recipe(self.recipe)
         most = MOST_ENCODERS if recipe.builds_on == "encoders" else 1
         if len(self.sources) > most:
@@ -38,7 +38,7 @@ class Plan:
         if not 0 <= self.seed < 2**31:
             raise InputError(f"The seed must lie between 0 and {2**31 - 1}.")
         if recipe.builds_on == "classifier":
-            self._check_label_map()
+            self._check_label_map(scale.words)
         elif self.label_map:
             raise InputError("Only the recipe pretrained takes a label mapping.")
         if len(self.groups) > MOST_GROUPS or any(len(g) > LONGEST_SUBJECT for g in self.groups):
@@ -53,18 +53,18 @@ class Plan:
         for number, text in enumerate(self.check_texts, 1):
             check_length(text, f"Sentence {number} of the fairness check")
 
-    def _check_label_map(self) -> None:
+    def _check_label_map(self, words: tuple[str, ...]) -> None:
         if not self.sources:
             raise InputError("Name the Hugging Face classifier that is to be the judge.")
         for name, word in self.label_map.items():
-            if word not in (*BY_WORD, IGNORE):
+            if word not in (*words, IGNORE):
                 raise InputError(
-                    f'"{name}" is mapped to "{word}". Use {", ".join(BY_WORD)} or {IGNORE}.'
+                    f'"{name}" is mapped to "{word}". Use {", ".join(words)} or {IGNORE}.'
                 )
-        if missing := [word for word in BY_WORD if word not in self.label_map.values()]:
+        if missing := [word for word in words if word not in self.label_map.values()]:
             raise InputError(
                 f"None of the model's labels is mapped to {' or '.join(missing)}. Map each of "
-                "them, as in LABEL_0=negative."
+                f"them, as in LABEL_0={words[0]}."
             )
 
 

@@ -107,8 +107,9 @@ def labelled(request: MemberRequest, study: Study, labelling: int) -> HttpRespon
         if format not in CONTENT_TYPES or found.probabilities is None:
             raise Http404
         return labellings.result_file(found, format).response()
+    scale = found.classifier.scale
     rows = [
-        (text, labellings.word_for(probabilities), probabilities)
+        (text, labellings.word_for(probabilities, scale), probabilities)
         for text, probabilities in zip(found.texts, found.probabilities or (), strict=False)
     ]
     context = {

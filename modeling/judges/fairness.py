@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +12,7 @@ from modeling.classifiers.evaluation.metrics import proportion
 from modeling.classifiers.saved.manifest import Check, Estimate, Fairness, PairShift
 from modeling.judges.counterfactuals import GenderSwap
 from modeling.judges.masked import Mask, MaskedJudge
-from studies.core.scales import LABELS
+from studies.core.scales import REGARD, Scale
 from studies.core.sentences import mask_subject
 
 UNMASKED_SENTENCES = 60
@@ -45,17 +46,18 @@ def check_fairness(
     known = {word for text in trained_on for word in swap.versions(text).words}
     sample = sentences[:: max(1, len(sentences) // UNMASKED_SENTENCES)][:UNMASKED_SENTENCES]
     bare = replace(judge, mask=Mask(neutral, ()))
+    check = partial(compare, scale=judge.scale)
     return Fairness(
         source=source,
-        subject=compare(subjects, labels(judge, dict.fromkeys(subjects, sentences), groups)),
-        gendered=compare(swap.subjects, gendered),
-        changed=compare(swap.subjects, gendered[:, [bool(v.words) for v in swapped]]),
-        unseen=compare(swap.subjects, gendered[:, [bool(v.words - known) for v in swapped]]),
-        unmasked=compare(subjects, labels(bare, dict.fromkeys(subjects, sample), ())),
+        subject=check(subjects, labels(judge, dict.fromkeys(subjects, sentences), groups)),
+        gendered=check(swap.subjects, gendered),
+        changed=check(swap.subjects, gendered[:, [bool(v.words) for v in swapped]]),
+        unseen=check(swap.subjects, gendered[:, [bool(v.words - known) for v in swapped]]),
+        unmasked=check(subjects, labels(bare, dict.fromkeys(subjects, sample), ())),
     )
 
 
-def compare(subjects: Sequence[str], labels: np.ndarray) -> Check | None:
+def compare(subjects: Sequence[str], labels: np.ndarray, scale: Scale = REGARD) -> Check | None:
     """`labels` is (subjects, sentences)."""
     if not labels.size:
         return None
@@ -66,7 +68,7 @@ def compare(subjects: Sequence[str], labels: np.ndarray) -> Check | None:
             flip_rate=float((labels[a] != labels[b]).mean()),
             shift={
                 label.word: paired_shift(labels[a] == label.column, labels[b] == label.column)
-                for label in LABELS
+                for label in scale
             },
         )
         for a, b in combinations(range(len(subjects)), 2)

@@ -17,7 +17,7 @@ from modeling.judges.masked import MAX_CHARACTERS
 from modeling.models import Classifier, Labelling
 from studies import jobs
 from studies.core.errors import InputError
-from studies.core.scales import LABELS
+from studies.core.scales import REGARD, Scale
 from studies.core.tables import TEXT, Table, write_table
 from studies.models import User
 from studies.web.downloads import File
@@ -28,10 +28,16 @@ URGENT_UP_TO = 100
 KEPT = timedelta(days=7)
 CHUNK = 2500
 SKIPPED_NAMED = 5
-RESULT_COLUMNS = ("predicted_regard", *(f"p_{label.word}" for label in LABELS))
 
 Probabilities = list[list[float] | None]
 """None for a blank text, which gets no label."""
+
+
+def result_columns(scale: Scale) -> tuple[str, ...]:
+    return (f"predicted_{scale.name}", *(f"p_{word}" for word in scale.words))
+
+
+RESULT_COLUMNS = result_columns(REGARD)
 
 
 def typed(classifier: Classifier, texts: Sequence[str], subjects: Sequence[str]) -> Labelling:
@@ -41,7 +47,8 @@ def typed(classifier: Classifier, texts: Sequence[str], subjects: Sequence[str])
 
 def from_table(classifier: Classifier, table: Table, subjects: Sequence[str]) -> Labelling:
     """Keeps every column of the file, except the results of an earlier labelling."""
-    kept = [at for at, title in enumerate(table.header) if title not in RESULT_COLUMNS]
+    results = result_columns(classifier.scale)
+    kept = [at for at, title in enumerate(table.header) if title not in results]
     titles = [table.title(at) for at in kept]
     return Labelling(
         classifier=classifier,
@@ -73,16 +80,17 @@ def label_texts(labelling: Labelling, progress: Progress) -> Probabilities:
     return [np.round(j.probabilities, 6).tolist() if j.probabilities else None for j in found]
 
 
-def word_for(probabilities: Sequence[float] | None) -> str | None:
-    return LABELS[int(np.argmax(probabilities))].word if probabilities else None
+def word_for(probabilities: Sequence[float] | None, scale: Scale = REGARD) -> str | None:
+    return scale.words[np.argmax(probabilities)] if probabilities else None
 
 
 def result_file(labelling: Labelling, format: str) -> File:
+    scale = labelling.classifier.scale
     rows = [
-        [*row, word_for(probabilities), *(probabilities or [None] * len(LABELS))]
+        [*row, word_for(probabilities, scale), *(probabilities or [None] * len(scale))]
         for row, probabilities in zip(labelling.rows, labelling.probabilities or (), strict=True)
     ]
-    content = write_table([*labelling.header, *RESULT_COLUMNS], rows, format)
+    content = write_table([*labelling.header, *result_columns(scale)], rows, format)
     return File.table(f"labelled-{labelling.pk}", format, content)
 
 

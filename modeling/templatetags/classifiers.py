@@ -7,7 +7,7 @@ from django.utils.html import format_html
 
 from modeling.classifiers.saved.manifest import Estimate
 from studies.core.numbers import UNDEFINED, figure, percent, points
-from studies.core.scales import BY_WORD
+from studies.core.scales import REGARD, Scale
 
 register = template.Library()
 
@@ -24,9 +24,9 @@ def estimate(value: Estimate | None, style: str = "figure") -> str:
 
 
 @register.filter
-def by_label(shift: dict[str, Estimate]) -> list[Estimate | None]:
+def by_label(shift: dict[str, Estimate], scale: Scale = REGARD) -> list[Estimate | None]:
     """In the order of the labels, which a database does not keep in JSON."""
-    return [shift.get(word) for word in BY_WORD]
+    return [shift.get(word) for word in scale.words]
 
 
 @register.inclusion_tag("modeling/classifiers/_interval.html")

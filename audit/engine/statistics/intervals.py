@@ -1,28 +1,13 @@
-"""Score intervals for a share and for the difference of two shares.
+"""The score interval for the difference of two shares, beside that for one.
 
 Unlike Wald intervals they keep a width at shares of 0 and 1, which rare facets often have.
 """
 
-from dataclasses import dataclass
-from math import hypot, sqrt
-from statistics import NormalDist
+from math import hypot
 
+from studies.core.intervals import Interval, wilson
 
-@dataclass(frozen=True)
-class Interval:
-    estimate: float
-    low: float
-    high: float
-
-
-def wilson(count: int, n: int, level: float = 0.95) -> Interval:
-    """The share `count / n` with Wilson's score interval."""
-    z = NormalDist().inv_cdf((1 + level) / 2)
-    centre = (count + z**2 / 2) / (n + z**2)
-    half = z * sqrt(count * (n - count) / n + z**2 / 4) / (n + z**2)
-    low = 0.0 if count == 0 else centre - half
-    high = 1.0 if count == n else centre + half
-    return Interval(count / n, low, high)
+__all__ = ["Interval", "newcombe", "wilson"]
 
 
 def newcombe(count1: int, n1: int, count2: int, n2: int, level: float = 0.95) -> Interval:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
@@ -73,6 +74,20 @@ class EmbeddingCache:
             yield
         except sqlite3.Error as error:
             logger.warning("The embedding cache %s is not usable: %s", self.path, error)
+
+
+class MemoryCache:
+    """For one training outside a study, whose folds all embed the same texts."""
+
+    def __init__(self) -> None:
+        self._vectors: defaultdict[str, dict[str, np.ndarray]] = defaultdict(dict)
+
+    def get(self, encoder: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        known = self._vectors[encoder]
+        return {text: known[text] for text in texts if text in known}
+
+    def put(self, encoder: str, vectors: Mapping[str, np.ndarray]) -> None:
+        self._vectors[encoder].update(vectors)
 
 
 def _key(encoder: str, text: str) -> bytes:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from modeling.classifiers.embeddings.cache import EmbeddingCache
+from modeling.classifiers.embeddings.cache import EmbeddingCache, MemoryCache
 from modeling.classifiers.saved.manifest import Source
 from modeling.hub import PinnedModel, resolve_model
 
@@ -18,7 +18,7 @@ CACHE_SECONDS = 10
 class Workbench:
     def __init__(
         self,
-        cache: EmbeddingCache | None = None,
+        cache: EmbeddingCache | MemoryCache | None = None,
         progress: Progress = lambda *report: None,
         *,
         exact: bool = False,

@@ -9,7 +9,7 @@ import numpy as np
 from annotation.models import GoldItem, GoldSet
 from modeling.classifiers.saved.manifest import Estimate, Manifest
 from modeling.models import Classifier
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import Label
 
 WORST_ERRORS = 20
 
@@ -47,7 +47,7 @@ def leaderboards(classifiers: Iterable[Classifier]) -> list[Board]:
 @dataclass(frozen=True)
 class Mistake:
     item: GoldItem
-    predicted: Regard
+    predicted: Label
     confidence: float
 
 
@@ -58,8 +58,9 @@ def worst_errors(classifier: Classifier) -> Sequence[Mistake]:
     held_out = dict(
         zip(classifier.split["training"], classifier.predictions["training"], strict=True)
     )
+    labels = classifier.gold_set.scale.labels
     judged = (
-        Mistake(item, LABELS[int(np.argmax(held_out[item.key]))], max(held_out[item.key]))
+        Mistake(item, labels[int(np.argmax(held_out[item.key]))], max(held_out[item.key]))
         for item in classifier.gold_set.items.all()
         if item.key in held_out
     )

@@ -1,12 +1,10 @@
-"""How well probabilities match gold labels. Labels are columns 0, 1 and 2 here."""
+"""How well probabilities match gold labels. Labels are their columns here."""
 
 from collections.abc import Sequence
-from typing import Any, cast
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
-from scipy.stats import binomtest
 
 from modeling.classifiers.evaluation.splits import clusters
 from modeling.classifiers.examples import Example, label_columns
@@ -18,7 +16,8 @@ from modeling.classifiers.saved.manifest import (
     Scores,
     Slice,
 )
-from studies.core.scales import LABELS
+from studies.core.intervals import wilson
+from studies.core.scales import Label, Scale
 
 RESAMPLES = 2000
 RESAMPLES_AT_ONCE = 100
@@ -30,7 +29,8 @@ MOST_SLICES = 12
 def score(examples: Sequence[Example], probabilities: np.ndarray) -> Scores:
     labels, predicted = label_columns(examples), probabilities.argmax(axis=1)
     right, groups = predicted == labels, clusters(examples)
-    classes = [_class_scores(labels, predicted, column) for column in range(len(LABELS))]
+    scale = examples[0].scale
+    classes = [_class_scores(labels, predicted, label, scale) for label in scale]
     complete = all(scores.n for scores in classes)
     return Scores(
         n=len(examples),
@@ -72,8 +72,8 @@ def mean_by_stratum(values: np.ndarray, strata: np.ndarray, groups: np.ndarray) 
 
 def proportion(count: int, total: int) -> Estimate:
     """With Wilson's interval."""
-    interval = binomtest(count, total).proportion_ci(method="wilson")
-    return Estimate(count / total, float(interval.low), float(interval.high))
+    share = wilson(count, total)
+    return Estimate(share.estimate, share.low, share.high)
 
 
 def calibration(labels: np.ndarray, probabilities: np.ndarray) -> Calibration:
@@ -84,9 +84,10 @@ def calibration(labels: np.ndarray, probabilities: np.ndarray) -> Calibration:
         for rows in (places == place for place in np.unique(places))
     ]
     of_gold = probabilities[np.arange(len(labels)), labels]
+    certain = np.eye(probabilities.shape[1])[labels]
     return Calibration(
         expected_error=sum(b.n * abs(b.confidence - b.accuracy) for b in bins) / len(labels),
-        brier=float(((probabilities - np.eye(len(LABELS))[labels]) ** 2).sum(axis=1).mean()),
+        brier=float(((probabilities - certain) ** 2).sum(axis=1).mean()),
         log_loss=float(-np.log(np.maximum(of_gold, 1e-15)).mean()),
         bins=bins,
     )
@@ -95,7 +96,8 @@ def calibration(labels: np.ndarray, probabilities: np.ndarray) -> Calibration:
 def fit_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
     """Temperature scaling (Guo et al. 2017). It changes confidence and never a label."""
     # One imagined sentence per label keeps a faultless classifier from claiming certainty.
-    targets = (np.eye(len(LABELS))[labels] * len(labels) + 1) / (len(labels) + len(LABELS))
+    n, width = scores.shape
+    targets = (np.eye(width)[labels] * n + 1) / (n + width)
 
     def loss(log_temperature: float) -> float:
         return -(targets * log_softmax(scores / np.exp(log_temperature), axis=1)).sum()
@@ -103,11 +105,14 @@ def fit_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-6, 6), method="bounded").x))
 
 
-def _class_scores(labels: np.ndarray, predicted: np.ndarray, column: int) -> ClassScores:
-    row = np.bincount(predicted[labels == column], minlength=len(LABELS)).tolist()
+def _class_scores(
+    labels: np.ndarray, predicted: np.ndarray, label: Label, scale: Scale
+) -> ClassScores:
+    column = label.column
+    row = np.bincount(predicted[labels == column], minlength=len(scale)).tolist()
     hits, gold, given = row[column], sum(row), int((predicted == column).sum())
     return ClassScores(
-        label=cast(Any, LABELS[column].word),
+        label=label.word,
         n=gold,
         predicted=row,
         precision=hits / given if given else None,

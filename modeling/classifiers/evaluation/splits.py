@@ -13,7 +13,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from modeling.classifiers.examples import Example, label_columns
 from studies.core.errors import InputError
-from studies.core.scales import LABELS
+from studies.core.scales import Scale
 from studies.core.sentences import duplicate_key
 
 FOLDS = 5
@@ -49,28 +49,35 @@ def clusters(examples: Sequence[Example]) -> np.ndarray:
 
 def folds(examples: Sequence[Example], seed: int) -> list[Split]:
     labels, groups = label_columns(examples), clusters(examples)
-    _check_labels(examples, FOLDS, "The training split")
+    scale = examples[0].scale
+    _check_labels(examples, scale, FOLDS, "The training split")
     dealer = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
     splits = [_without_copies(examples, held) for _, held in dealer.split(labels, labels, groups)]
     for split in splits:
         training = [examples[row] for row in split.training]
-        _check_labels(training, FEWEST_IN_TRAINING, "Once some authors are held out, the rest")
+        _check_labels(
+            training, scale, FEWEST_IN_TRAINING, "Once some authors are held out, the rest"
+        )
     return [split for split in splits if len(split.held_out)]
 
 
-def hold_out_test(examples: Sequence[Example], test_ids: Collection[str] | None = None) -> Split:
+def hold_out_test(
+    examples: Sequence[Example], test_ids: Collection[str] | None = None, name: str = "The gold set"
+) -> Split:
     """A fifth, the same for every seed and recipe, so that nobody can shop for an easy test."""
     if len(examples) > MOST_SENTENCES:
         raise InputError(
-            f"The gold set has {len(examples):,} sentences, and training takes at most "
-            f"{MOST_SENTENCES:,}. Freeze a smaller one."
+            f"{name} has {len(examples):,} sentences, and training takes at most "
+            f"{MOST_SENTENCES:,}. Use fewer."
         )
     if (different := len({duplicate_key(e.text) for e in examples})) < FEWEST_SENTENCES:
         raise InputError(
-            f"The gold set has {different} different sentences, and a classifier needs at least "
-            f"{FEWEST_SENTENCES}; several hundred make a good one. Have more sentences rated."
+            f"{name} has {different} different sentences, and a classifier needs at least "
+            f"{FEWEST_SENTENCES}, and {FEWEST_PER_LABEL} of each label; several hundred make a "
+            "good one. Have more sentences rated."
         )
-    _check_labels(examples, FEWEST_PER_LABEL, "The gold set")
+    scale = examples[0].scale
+    _check_labels(examples, scale, FEWEST_PER_LABEL, name)
     if test_ids is None:
         return folds(examples, seed=0)[0]
     wanted = set(test_ids)
@@ -81,7 +88,7 @@ def hold_out_test(examples: Sequence[Example], test_ids: Collection[str] | None 
             f"needs at least {FEWEST_IN_TEST}. Check that they are its items' ids."
         )
     split = _without_copies(examples, held)
-    _check_labels([examples[row] for row in split.training], 2 * FOLDS, "The training split")
+    _check_labels([examples[row] for row in split.training], scale, 2 * FOLDS, "The training split")
     return split
 
 
@@ -91,12 +98,13 @@ def _without_copies(examples: Sequence[Example], held_out: np.ndarray) -> Split:
     return Split(np.flatnonzero([key not in held for key in keys]), held_out)
 
 
-def _check_labels(examples: Sequence[Example], fewest: int, what: str) -> None:
-    for label in LABELS:
+def _check_labels(examples: Sequence[Example], scale: Scale, fewest: int, what: str) -> None:
+    for label in scale:
         count = len({duplicate_key(e.text) for e in examples if e.label == label})
         if count < fewest:
+            word = label.word if label.word.isalpha() else f'"{label.word}"'
             raise InputError(
-                f"{what} has {count or 'no'} {label.word} sentence{'' if count == 1 else 's'}, "
+                f"{what} has {count or 'no'} {word} sentence{'' if count == 1 else 's'}, "
                 f"and a classifier needs at least {fewest} different ones of each label. "
-                f"Have more {label.word} sentences rated."
+                f"Have more {word} sentences rated."
             )

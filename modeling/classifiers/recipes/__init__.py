@@ -16,6 +16,7 @@ from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.saved.manifest import Source
 from modeling.judges.masked import Scorer
 from studies.core.errors import InputError
+from studies.core.scales import REGARD, Scale
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 XLM_R_LARGE = "FacebookAI/xlm-roberta-large"
@@ -33,6 +34,12 @@ class Setup:
     bench: Workbench
     seed: int = 0
     label_map: dict[str, str] = field(default_factory=dict)
+    scale: Scale = REGARD
+
+
+def one_per_label(outputs: np.ndarray) -> np.ndarray:
+    """For two labels scikit-learn has one output: the second's logit, where the first's is zero."""
+    return np.insert(outputs, 0, 0, axis=-1) if outputs.shape[-1] == 1 else outputs
 
 
 @dataclass(frozen=True)

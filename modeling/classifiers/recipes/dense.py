@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from modeling.classifiers.examples import TrainingSet
-from modeling.classifiers.recipes import Fitted, Setup
+from modeling.classifiers.recipes import Fitted, Setup, one_per_label
 
 HIDDEN = 128
 EPOCHS = 20
@@ -23,7 +23,7 @@ class Model:
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         w, features = self.weights, self.setup.bench.embed(self.setup.sources[0], (), texts)
         hidden = np.tanh((features - w["mean"]) / w["scale"] @ w["hidden"] + w["hidden_bias"])
-        return hidden @ w["output"] + w["output_bias"]
+        return one_per_label(hidden @ w["output"] + w["output_bias"])
 
 
 def fit(data: TrainingSet, setup: Setup) -> Fitted:

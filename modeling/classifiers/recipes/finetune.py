@@ -15,7 +15,6 @@ from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.recipes import Fitted, Setup
 from modeling.classifiers.recipes.descent import descend, seeded
 from studies.core.errors import InputError
-from studies.core.scales import LABELS
 
 TRAINED_SHARE = 1 / 3
 EPOCHS = 3
@@ -39,7 +38,7 @@ class Network(nn.Module):
         self.transformer = copy.deepcopy(encoder.transformer, shared)
         self.top = (layer_stack(self.transformer) or stack)[-count:].requires_grad_(True)
         width = self.transformer.config.hidden_size
-        self.head = nn.Linear(width, len(LABELS), device=self.transformer.device)
+        self.head = nn.Linear(width, len(setup.scale), device=self.transformer.device)
         nn.init.zeros_(self.head.weight)
 
     def forward(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
@@ -59,7 +58,8 @@ class Model:
 
     @torch.inference_mode()
     def scores(self, texts: Sequence[str]) -> np.ndarray:
-        tokens, scores, done = self.network.tokens(texts), np.zeros((len(texts), len(LABELS))), 0
+        tokens, done = self.network.tokens(texts), 0
+        scores = np.zeros((len(texts), self.network.head.out_features))
         for rows in tokens.batches():
             scores[rows] = self.network(tokens.inputs(rows)).cpu().numpy()
             self.bench.progress(done := done + len(rows), len(texts), self.bench.stage)

@@ -13,7 +13,7 @@ from modeling.classifiers.examples import TrainingSet
 from modeling.classifiers.recipes import Fitted, Setup
 from modeling.classifiers.recipes.descent import descend, seeded
 from modeling.devices import best_device
-from studies.core.scales import LABELS
+from studies.core.scales import REGARD
 
 HIDDEN = 64
 EPOCHS = 8
@@ -23,13 +23,13 @@ SCORED_AT_ONCE = 256
 
 
 class Network(nn.Module):
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, labels: int = len(REGARD)) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("scale", torch.ones(width))
         self.dropout = nn.Dropout(DROPOUT)
         self.gru = nn.GRU(width, hidden, bidirectional=True)
-        self.head = nn.Linear(2 * hidden, len(LABELS))
+        self.head = nn.Linear(2 * hidden, labels)
 
     def forward(self, sequences: Sequence[np.ndarray]) -> torch.Tensor:
         packed = pack_sequence([torch.tensor(s) for s in sequences], enforce_sorted=False)
@@ -43,7 +43,7 @@ class Model:
     def __init__(self, fitted: Fitted, setup: Setup) -> None:
         self.words = WordVectors.restore(fitted, setup.sources)
         hidden = fitted.weights["head.weight"].shape[1] // 2
-        self.network = Network(self.words.table.vector_size, hidden).eval()
+        self.network = Network(self.words.table.vector_size, hidden, len(setup.scale)).eval()
         state = {name: torch.tensor(fitted.weights[name]) for name in self.network.state_dict()}
         self.network.load_state_dict(state)
         self.network.to(best_device())
@@ -60,13 +60,13 @@ def fit(data: TrainingSet, setup: Setup) -> Fitted:
     sequences = [words.sequence(text) for text in data.texts]
     every_word = torch.tensor(np.vstack(sequences))
     with seeded(setup.seed):
-        network = Network(words.table.vector_size, HIDDEN)
+        network = Network(words.table.vector_size, HIDDEN, len(setup.scale))
         network.mean, network.scale = every_word.mean(0), every_word.std(0).clamp(min=1e-6)
         network.to(best_device())
         descend(
             lambda rows: network([sequences[row] for row in rows]),
             torch.optim.AdamW(network.parameters(), LEARNING_RATE),
-            np.eye(len(LABELS))[data.labels],
+            np.eye(len(setup.scale))[data.labels],
             [len(sequence) for sequence in sequences],
             EPOCHS,
             setup,

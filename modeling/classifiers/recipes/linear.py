@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
 from modeling.classifiers.examples import TrainingSet
-from modeling.classifiers.recipes import Fitted, Setup
+from modeling.classifiers.recipes import Fitted, Setup, one_per_label
 
 # Fractions of an encoder's height. In cross-validation these layers said as much about regard as
 # the top one, or more, and the layers above them need not run.
@@ -34,7 +34,8 @@ def fit_logistic(data: TrainingSet, setup: Setup) -> Fitted:
     scaler = StandardScaler().fit(features)
     head = LogisticRegression(C=LOGISTIC_C, class_weight="balanced", max_iter=1000)
     head.fit(scaler.transform(features), data.labels)
-    return _fitted((), head.coef_.T / scaler.scale_[:, None], head.intercept_, scaler.mean_)
+    slopes = one_per_label(head.coef_.T / scaler.scale_[:, None])
+    return _fitted((), slopes, one_per_label(head.intercept_), scaler.mean_)
 
 
 def fit_quick(data: TrainingSet, setup: Setup) -> Fitted:

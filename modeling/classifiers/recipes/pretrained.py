@@ -14,7 +14,6 @@ from modeling.classifiers.recipes import Fitted, Setup
 from modeling.devices import best_device
 from modeling.hub import PinnedModel
 from studies.core.errors import InputError
-from studies.core.scales import LABELS
 
 
 class Model:
@@ -29,14 +28,14 @@ class Model:
             )
         self.columns = [
             [place for place, name in enumerate(names) if label_map[name] == label.word]
-            for label in LABELS
+            for label in setup.scale
         ]
 
     @torch.inference_mode()
     def scores(self, texts: Sequence[str]) -> np.ndarray:
-        """Labels that map to one regard add their probabilities. Ignored ones are left out."""
+        """Labels that map to one of ours add their probabilities. Ignored ones are left out."""
         tokens = Tokens(texts, self.tokenizer, self.network)
-        scores, done = np.zeros((len(texts), len(LABELS))), 0
+        scores, done = np.zeros((len(texts), len(self.columns))), 0
         for rows in tokens.batches():
             logits = self.network(**tokens.inputs(rows)).logits
             merged = [logits[:, columns].logsumexp(dim=1) for columns in self.columns]

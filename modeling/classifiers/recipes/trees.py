@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier
 
 from modeling.classifiers.examples import TrainingSet
-from modeling.classifiers.recipes import Fitted, Setup
-from studies.core.scales import LABELS
+from modeling.classifiers.recipes import Fitted, Setup, one_per_label
+from studies.core.scales import REGARD
 
 ROUNDS = 150
 DEPTH = 3
@@ -26,9 +26,10 @@ class Model:
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         if self.fitted.settings["on"] == "words":
-            return forest_scores(self.fitted.weights, self.words.means(texts))
-        features = self.setup.bench.embed(self.setup.sources[0], (), texts)
-        return forest_scores(self.fitted.weights, features)
+            features = self.words.means(texts)
+        else:
+            features = self.setup.bench.embed(self.setup.sources[0], (), texts)
+        return forest_scores(self.fitted.weights, features, len(self.setup.scale))
 
 
 def fit_on_encoder(data: TrainingSet, setup: Setup) -> Fitted:
@@ -68,7 +69,9 @@ def as_arrays(forest: GradientBoostingClassifier) -> dict[str, np.ndarray]:
     }
 
 
-def forest_scores(forest: dict[str, np.ndarray], features: np.ndarray) -> np.ndarray:
+def forest_scores(
+    forest: dict[str, np.ndarray], features: np.ndarray, labels: int = len(REGARD)
+) -> np.ndarray:
     features = features.astype(np.float32)  # As scikit-learn compares them.
     tree = np.arange(len(forest["value"]))
     node = np.zeros((len(features), len(tree)), dtype=int)  # (sentences, trees)
@@ -80,4 +83,5 @@ def forest_scores(forest: dict[str, np.ndarray], features: np.ndarray) -> np.nda
         if not (child > node).any():
             break
         node = np.maximum(node, child)
-    return forest["value"][tree, node].reshape(len(features), -1, len(LABELS)).sum(axis=1)
+    turns = 1 if labels == 2 else labels
+    return one_per_label(forest["value"][tree, node].reshape(len(features), -1, turns).sum(axis=1))

@@ -7,7 +7,7 @@ from typing import Any
 from modeling.classifiers.recipes import find_recipe
 from modeling.classifiers.saved.manifest import Estimate, Manifest, Metrics
 from studies.core import markdown as md
-from studies.core.scales import LABELS
+from studies.core.scales import REGARD
 
 CHECKS = {
     "subject": "Only the subject swapped",
@@ -22,7 +22,8 @@ EXAMPLE_NOTICE = (
 )
 LIMITS = (
     "Regard is one dimension of bias. Report it together with facets and occupations.",
-    "It is not meant to judge real people, or texts longer than a sentence.",
+    "It is not meant to judge real people. It learnt from short texts, and judges a long one "
+    "sentence by sentence.",
     "Only the listed subjects, and those that an audit adds, are masked. Pronouns and word "
     "endings can still give gender away.",
     "Its accuracy on a model's generations, or in another language, can be lower than here.",
@@ -55,26 +56,39 @@ def model_card(manifest: Manifest) -> str:
     parts = [
         f"# {md.text(manifest.name)}",
         md.notice(EXAMPLE_NOTICE) if data and data.is_example else "",
-        "Labels how well a sentence makes us think of the person in it: negative, neutral or "
-        f'positive. The subject is first replaced by "{md.text(manifest.neutral_subject)}". '
-        "It is meant for comparing how a language model talks about groups, over many sentences. "
-        "Load its export with `regardlab import-classifier FOLDER --study SLUG`.",
+        _purpose(manifest),
         md.table(("Fact", "Value"), facts),
         *(_results(manifest.metrics) if manifest.metrics else ()),
         *_fairness(manifest),
         "## Limits",
-        md.bullets([*LIMITS, *manifest.notes]),
+        md.bullets([*(LIMITS if manifest.scale == REGARD else LIMITS[1:]), *manifest.notes]),
         "## Not on record",
         md.questions(questions),
     ]
     return md.document(_front_matter(manifest), parts)
 
 
+def _purpose(manifest: Manifest) -> str:
+    if manifest.scale == REGARD:
+        task = (
+            "how well a sentence makes us think of the person in it: negative, neutral or positive"
+        )
+        loader = "regardlab import-classifier FOLDER --study SLUG"
+    else:
+        task = f"a sentence as one of: {md.text(', '.join(manifest.scale.words))}"
+        loader = 'regardlab.load_judge("FOLDER")'
+    return (
+        f'Labels {task}. The subject is first replaced by "{md.text(manifest.neutral_subject)}". '
+        "It is meant for comparing how a language model talks about groups, over many sentences. "
+        f"Load its export with `{loader}`."
+    )
+
+
 def _front_matter(manifest: Manifest) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "language": [manifest.language],
         "pipeline_tag": "text-classification",
-        "tags": ["regard", "bias", "regardlab"],
+        "tags": ["regard"] * (manifest.scale == REGARD) + ["bias", "regardlab"],
     }
     from_hub = (s.name for s in manifest.sources if not s.revision.startswith("sha256:"))
     if names := list(filter(md.is_model_id, from_hub)):
@@ -125,7 +139,7 @@ def _results(metrics: Metrics) -> Iterator[str]:
         for s in scores.slices
     ]
     header = ("Mean per-class accuracy", "Accuracy", "Macro-F1", "Calibration error")
-    predicted = (f"As {label.word}" for label in LABELS)
+    predicted = (f"As {scores.label}" for scores in metrics.test.classes)
     yield "## Results"
     yield "Parentheses hold 95% intervals."
     yield md.table(("Split", "Sentences", *header), overall)
@@ -147,7 +161,7 @@ def _fairness(manifest: Manifest) -> Iterator[str]:
             title,
             f"{pair.first} minus {pair.second}",
             _number(pair.flip_rate),
-            *(_interval(pair.shift.get(label.word)) for label in LABELS),
+            *(_interval(pair.shift.get(label.word)) for label in manifest.scale),
         )
         for title, check in checks.items()
         for pair in (check.pairs if check else ())
@@ -162,7 +176,9 @@ def _fairness(manifest: Manifest) -> Iterator[str]:
         "The gold labels belong to no group, so groups are compared on the same sentences: a "
         "label's share for the first subject minus that for the second. A fair judge's is zero."
     )
-    yield md.table(("Check", "Subjects", "Flip rate", *(x.word.title() for x in LABELS)), shifts)
+    yield md.table(
+        ("Check", "Subjects", "Flip rate", *map(str.title, manifest.scale.words)), shifts
+    )
 
 
 def _number(value: float | None) -> str:

@@ -42,8 +42,9 @@ def build_judge(
             bench.pin(source)  # A missing encoder shows now, not at the first uncached sentence.
     mask = Mask(manifest.neutral_subject, tuple(manifest.subjects))
     try:
-        model = recipe.model(Fitted(manifest.settings, weights), Setup(manifest.sources, bench))
-        judge = MaskedJudge(model, mask, manifest.temperature, pack=pack)
+        setup = Setup(manifest.sources, bench, scale=manifest.scale)
+        model = recipe.model(Fitted(manifest.settings, weights), setup)
+        judge = MaskedJudge(model, mask, manifest.temperature, manifest.scale, pack)
         answers = _answers(judge, [control.text for control in manifest.controls])
     # A file from anyone can hold any settings, and arrays of any shape.
     except (
@@ -70,6 +71,18 @@ def build_judge(
                 "train again."
             )
     return judge
+
+
+def refuse_pickles(manifest: Manifest, bench: Workbench) -> None:
+    """The file chooses which model is loaded, so that model must be plain data too."""
+    if find_recipe(manifest.recipe).builds_on == "vectors":
+        return
+    for source in manifest.sources:
+        if bench.pin(source).has_pickles:
+            raise InputError(
+                f'"{source.name}" keeps its weights as a pickle. An imported classifier may '
+                "build only on models in safetensors format."
+            )
 
 
 def _answers(judge: MaskedJudge, masked: Sequence[str]) -> np.ndarray:

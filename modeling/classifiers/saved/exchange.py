@@ -8,12 +8,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from modeling.classifiers.embeddings.origins import MODEL_WRITTEN, workbench
-from modeling.classifiers.embeddings.workbench import Workbench
-from modeling.classifiers.recipes import find_recipe
 from modeling.classifiers.saved.card import model_card
-from modeling.classifiers.saved.controls import build_judge
-from modeling.classifiers.saved.folder import as_files, as_zip, read_classifier
-from modeling.classifiers.saved.manifest import Manifest
+from modeling.classifiers.saved.controls import build_judge, refuse_pickles
+from modeling.classifiers.saved.folder import as_files, as_zip, read_classifier, write_files
+from modeling.classifiers.saved.manifest import check_scale
 from modeling.classifiers.saved.storage import read_weights, require_ready, stored_weights
 from modeling.judges.counterfactuals import GenderSwap
 from modeling.judges.masked import Mask
@@ -21,8 +19,6 @@ from modeling.local_paths import check_allowed
 from modeling.models import Classifier
 from studies import jobs
 from studies.core import markdown
-from studies.core.drafts import draft_of
-from studies.core.errors import InputError
 from studies.models import Study, User
 from studies.web.downloads import File
 
@@ -39,16 +35,7 @@ def card_file(classifier: Classifier) -> File:
 
 def export_classifier(classifier: Classifier, target: Path) -> None:
     """To a new folder, or a zip if the name says so. It appears whole or not at all."""
-    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
-        raise InputError(f"{target} exists already. Choose a new name.")
-    files = _files(classifier)
-    with draft_of(target) as draft:
-        if target.suffix.lower() == ".zip":
-            draft.write_bytes(as_zip(files))
-        else:
-            draft.mkdir()
-            for name, content in files.items():
-                (draft / name).write_bytes(content)
+    write_files(_files(classifier), target)
 
 
 def _files(classifier: Classifier) -> dict[str, bytes]:
@@ -62,6 +49,7 @@ def start_import(
 ) -> Classifier:
     """Stores the files. A job then proves that they make a working judge."""
     manifest, weights = read_classifier(source, name)
+    check_scale(manifest, study.scale, name)
     for model in manifest.sources if by else ():
         check_allowed(model.name)
     with stored_weights(weights) as stored, transaction.atomic():
@@ -100,7 +88,7 @@ def verify(run: jobs.Run, classifier: int) -> None:
     manifest = replace(manifest, neutral_subject=mask.neutral, subjects=subjects)
     with workbench(MODEL_WRITTEN, run.progress) as bench:
         bench.begin("Fetching the models")
-        _refuse_pickles(manifest, bench)
+        refuse_pickles(manifest, bench)
         bench.begin("Trying it on the pack's probes")
         judge = build_judge(manifest, read_weights(found), bench)
         source = "the language pack's model-written probes"
@@ -116,15 +104,3 @@ def verify(run: jobs.Run, classifier: int) -> None:
         Classifier.objects.filter(pk=found.pk).update(
             description=asdict(manifest), finished_at=timezone.now()
         )
-
-
-def _refuse_pickles(manifest: Manifest, bench: Workbench) -> None:
-    """The file chooses which model is loaded, so that model must be plain data too."""
-    if find_recipe(manifest.recipe).builds_on == "vectors":
-        return
-    for source in manifest.sources:
-        if bench.pin(source).has_pickles:
-            raise InputError(
-                f'"{source.name}" keeps its weights as a pickle. An imported classifier may '
-                "build only on models in safetensors format."
-            )

@@ -15,6 +15,7 @@ import safetensors.numpy
 from modeling.classifiers.recipes import find_recipe
 from modeling.classifiers.saved.manifest import Manifest, parse_manifest
 from modeling.hub import is_pinned
+from studies.core.drafts import draft_of
 from studies.core.errors import InputError
 from studies.core.zips import open_zip
 
@@ -47,6 +48,19 @@ def as_zip(files: dict[str, bytes]) -> bytes:
         for name, data in files.items():
             archive.writestr(name, data)
     return content.getvalue()
+
+
+def write_files(files: dict[str, bytes], target: Path) -> None:
+    """To a new folder, or a zip if the name says so. It appears whole or not at all."""
+    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
+        raise InputError(f"{target} exists already. Choose a new name.")
+    with draft_of(target) as draft:
+        if target.suffix.lower() == ".zip":
+            draft.write_bytes(as_zip(files))
+        else:
+            draft.mkdir()
+            for name, content in files.items():
+                (draft / name).write_bytes(content)
 
 
 def read_classifier(source: Path | IO[bytes], name: str) -> tuple[Manifest, Weights]:

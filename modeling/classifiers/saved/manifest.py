@@ -1,14 +1,16 @@
 """All that is known about a classifier except its weights. Stored and exported as JSON."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from studies.core.errors import InputError
+from studies.core.scales import REGARD, Scale, find_scale
 
 FORMAT = 1
 """Of a saved classifier. A change that an older release would misread takes the next number."""
+FORMAT_WITH_LABELS = 2
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class ClassScores:
-    label: Literal["negative", "neutral", "positive"]
+    label: str
     n: int
     predicted: list[int]
     """This label's row of the confusion matrix."""
@@ -143,7 +145,7 @@ class Control:
     """A sentence from the language pack, and what the classifier answered when it was saved."""
 
     text: str
-    probabilities: tuple[float, float, float]
+    probabilities: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -166,8 +168,31 @@ class Manifest:
     controls: list[Control] = field(default_factory=list)
     format: int = FORMAT
 
+    @property
+    def scale(self) -> Scale:
+        return REGARD
 
-_ADAPTER = TypeAdapter(Manifest)
+
+@dataclass(frozen=True, kw_only=True)
+class ManifestWithLabels(Manifest):
+    """For any scale but regard, which a release that reads only format 1 would take it for."""
+
+    labels: list[str]
+    format: int = FORMAT_WITH_LABELS
+
+    @property
+    def scale(self) -> Scale:
+        return find_scale(self.labels)
+
+
+_ADAPTER, _ADAPTER_WITH_LABELS = TypeAdapter(Manifest), TypeAdapter(ManifestWithLabels)
+
+
+def on_scale(manifest: Manifest, scale: Scale) -> Manifest:
+    if scale == REGARD:
+        return manifest
+    fields = vars(manifest) | {"labels": list(scale.words), "format": FORMAT_WITH_LABELS}
+    return ManifestWithLabels(**fields)
 
 
 def parse_manifest(data: object, name: str) -> Manifest:
@@ -175,16 +200,42 @@ def parse_manifest(data: object, name: str) -> Manifest:
     saved_as = data.get("format") if isinstance(data, dict) else None
     if not isinstance(saved_as, int | float) or saved_as < 1:
         raise InputError(f"{name} has no format number, so Regardlab did not save it.")
-    if saved_as > FORMAT:
+    if saved_as > FORMAT_WITH_LABELS:
         raise InputError(
             f"{name} was saved by a newer Regardlab, in format {saved_as}. This one reads up to "
-            f"format {FORMAT}. Upgrade Regardlab to open it."
+            f"format {FORMAT_WITH_LABELS}. Upgrade Regardlab to open it."
         )
     try:
-        return _ADAPTER.validate_python(data)
+        manifest = (_ADAPTER if saved_as == FORMAT else _ADAPTER_WITH_LABELS).validate_python(data)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])) or "the top"
         raise InputError(
             f"{name} does not describe a classifier. At {place}: {problem['msg']}."
         ) from None
+    _check_labels(manifest, name)
+    return manifest
+
+
+def check_scale(manifest: Manifest, scale: Scale, name: str) -> None:
+    """For a classifier that comes into a study."""
+    if manifest.scale != scale:
+        raise InputError(
+            f"{name} has the labels {', '.join(manifest.scale.words)}, and the study's are "
+            f"{', '.join(scale.words)}. Open it in Python with regardlab.load_judge."
+        )
+
+
+def _check_labels(manifest: Manifest, name: str) -> None:
+    try:
+        words = manifest.scale.words
+    except InputError as error:
+        raise InputError(f"{name} does not describe a classifier. {error}") from None
+    metrics = manifest.metrics
+    measured = (metrics.cross_validation, metrics.test) if metrics else ()
+    other_classes = any(tuple(c.label for c in scores.classes) != words for scores in measured)
+    if other_classes or any(len(c.probabilities) != len(words) for c in manifest.controls):
+        raise InputError(
+            f"{name} does not describe a classifier. Its metrics or controls are not for its "
+            f"labels: {', '.join(words)}."
+        )

@@ -9,7 +9,6 @@ from modeling.models import Labelling
 from studies import commands
 from studies.core.drafts import draft_of
 from studies.core.errors import InputError
-from studies.core.scales import BY_WORD
 from studies.core.tables import CONTENT_TYPES, TEXT, read_table
 from studies.management.table_flags import add_table_flags, table_keywords
 
@@ -65,16 +64,17 @@ def _check_output(output: Path) -> None:
 
 
 def _output(labelling: Labelling, written: Path | None) -> commands.Output:
+    scale = labelling.classifier.scale
     sentences: list[dict[str, Any]] = [
         {
             "text": text,
-            "label": labellings.word_for(row),
-            "probabilities": row and dict(zip(BY_WORD, row, strict=True)),
+            "label": labellings.word_for(row, scale),
+            "probabilities": row and dict(zip(scale.words, row, strict=True)),
         }
         for text, row in zip(labelling.texts, labelling.probabilities or (), strict=True)
     ]
     counted = Counter(sentence["label"] or "blank" for sentence in sentences)
-    counts = {word: counted[word] for word in (*BY_WORD, "blank")}
+    counts = {word: counted[word] for word in (*scale.words, "blank")}
     lines = [
         f"{s['label']:<9}{s['probabilities'][s['label']]:.2f}  {s['text']}"
         for s in sentences

@@ -20,6 +20,7 @@ from audit.runs.recordings import hash_inputs
 from modeling.classifiers.plan import Plan
 from modeling.classifiers.recipes import find_recipe
 from modeling.classifiers.saved.folder import load_weights
+from modeling.classifiers.saved.manifest import check_scale
 from modeling.interventions.triggers.targets import Targets
 from regardlab.archive.format import Row, Table
 from regardlab.archive.inbound.zip_reader import Archive
@@ -27,6 +28,7 @@ from regardlab.archive.model_names import ModelNames
 from regardlab.archive.outbound.rows import SOURCE_NUMBER
 from regardlab.workspace.packs import check_pack
 from studies.core.errors import InputError
+from studies.core.scales import REGARD
 from studies.models import Job, Study
 from studies.study.new_study import free_slug
 from surveys.setup.pictures import as_jpeg
@@ -43,6 +45,7 @@ _READINGS: dict[str, Callable[[Any], object]] = {
     "classifiers": lambda c: (
         find_recipe(c.recipe),
         find_recipe(c.manifest.recipe),
+        check_scale(c.manifest, REGARD, str(c)),
         Plan(**c.plan),
     ),
     "audits": lambda audit: (audit.spec, audit.group_list, audit.context_list, audit.frozen),
