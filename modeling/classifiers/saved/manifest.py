@@ -191,8 +191,8 @@ _ADAPTER, _ADAPTER_WITH_LABELS = TypeAdapter(Manifest), TypeAdapter(ManifestWith
 def on_scale(manifest: Manifest, scale: Scale) -> Manifest:
     if scale == REGARD:
         return manifest
-    fields = vars(manifest) | {"labels": list(scale.words), "format": FORMAT_WITH_LABELS}
-    return ManifestWithLabels(**fields)
+    fields: dict[str, Any] = {**vars(manifest), "format": FORMAT_WITH_LABELS}
+    return ManifestWithLabels(**fields, labels=list(scale.words))
 
 
 def parse_manifest(data: object, name: str) -> Manifest:

@@ -28,7 +28,6 @@ from regardlab.archive.model_names import ModelNames
 from regardlab.archive.outbound.rows import SOURCE_NUMBER
 from regardlab.workspace.packs import check_pack
 from studies.core.errors import InputError
-from studies.core.scales import REGARD
 from studies.models import Job, Study
 from studies.study.new_study import free_slug
 from surveys.setup.pictures import as_jpeg
@@ -45,7 +44,6 @@ _READINGS: dict[str, Callable[[Any], object]] = {
     "classifiers": lambda c: (
         find_recipe(c.recipe),
         find_recipe(c.manifest.recipe),
-        check_scale(c.manifest, REGARD, str(c)),
         Plan(**c.plan),
     ),
     "audits": lambda audit: (audit.spec, audit.group_list, audit.context_list, audit.frozen),
@@ -102,6 +100,8 @@ class Settling:
     def check(self, table: str, instance: Any) -> None:
         if read := _READINGS.get(table):
             read(instance)
+        if table == "classifiers" and instance.description:
+            check_scale(instance.manifest, self.study.scale, f'The classifier "{instance}"')
         pack = instance.pack_sections if table == "study" else vars(instance).get("earlier_pack")
         if pack is not None and (text := json.dumps(pack, sort_keys=True)) not in self._sound_packs:
             check_pack(pack)
