@@ -28,6 +28,7 @@ from regardlab.archive.model_names import ModelNames
 from regardlab.archive.outbound.rows import SOURCE_NUMBER
 from regardlab.workspace.packs import check_pack
 from studies.core.errors import InputError
+from studies.core.scales import REGARD
 from studies.models import Job, Study
 from studies.study.new_study import free_slug
 from surveys.setup.pictures import as_jpeg
@@ -101,7 +102,7 @@ class Settling:
         if read := _READINGS.get(table):
             read(instance)
         if table == "classifiers" and instance.description:
-            check_scale(instance.manifest, self.study.scale, f'The classifier "{instance}"')
+            check_scale(instance.manifest, REGARD, f'The classifier "{instance}"')
         pack = instance.pack_sections if table == "study" else vars(instance).get("earlier_pack")
         if pack is not None and (text := json.dumps(pack, sort_keys=True)) not in self._sound_packs:
             check_pack(pack)
