@@ -129,7 +129,29 @@ class TrainedJudge(Result):
         return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[3:], float))
 
     def plot(self) -> "Figure":
-        raise NotImplementedError
+        """For each label, the share of its sentences that the judge gave that label."""
+        from audit.engine.figures import figure as shown
+        from audit.engine.figures.canvas import plot
+
+        colours = self.scale.colours
+        panels = [
+            shown.Panel(
+                split.capitalize(),
+                [
+                    shown.Row(c.label, [shown.Mark(recall, colours[c.label])])
+                    for c, recall in zip(classes, _recalls(classes), strict=True)
+                ],
+            )
+            for split, classes in self._classes().items()
+        ]
+        unmeasured = shown.Panel(
+            "", [shown.Row(w, [shown.Mark(None, colours[w])]) for w in colours]
+        )
+        axis = "Share of a label's sentences that were given it, with 95% interval"
+        note = " ".join(self.caveats[:1])
+        return plot(
+            shown.Figure("judge", self.name, axis, panels or [unmeasured], note=note, reach=1)
+        )
 
     def paragraphs(self) -> list[str]:
         manifest = self.manifest

@@ -121,6 +121,14 @@ def test_the_frame_has_each_labels_recall_with_wilsons_interval(judge):
     assert "on 36 sentences that it was not trained on" in repr(judge)
 
 
+def test_its_figure_and_view_show_each_label_and_keep_its_name_text(two, tmp_path):
+    svg = two.save(tmp_path / "judge.svg").read_text()
+    assert all(f">{word}</text>" in svg for word in ("no", "yes", "Cross-validation", "Test"))
+    unmeasured = type(two)(replace(two.manifest, name="<b>", metrics=None), two._weights)
+    view = unmeasured._repr_html_()
+    assert "&lt;b&gt;" in view and "Its accuracy was not measured." in view
+
+
 @pytest.mark.parametrize("name", ["judge", "judge.zip"])
 def test_a_saved_judge_is_the_same_judge(two, tmp_path, name):
     loaded = load_judge(two.save(tmp_path / name))
