@@ -83,7 +83,9 @@ def test_every_recipe_learns_two_labels(train, recipe, tmp_path, monkeypatch):
     monkeypatch.setattr("modeling.classifiers.recipes.trees.ROUNDS", 15)
     monkeypatch.setattr("modeling.classifiers.recipes.finetune.EPOCHS", 8)
     monkeypatch.setitem(RECIPES, recipe, replace(RECIPES[recipe], curve_folds=0))
-    options = {"encoder": ()} if RECIPES[recipe].builds_on == "vectors" else {}
+    lines = [f"{word} {int(TWO[word] == 'yes')} {int(TWO[word] == 'no')}" for word in TWO]
+    (vectors := tmp_path / "words.vec").write_text("\n".join([f"{len(lines)} 2", *lines]))
+    options = {"encoder": vectors} if RECIPES[recipe].builds_on == "vectors" else {}
     table = rows(TWO)
     train(table, ["yes", "no"], recipe=recipe, **options).save(tmp_path / "judge")
     labels = load_judge(tmp_path / "judge").label([row["text"] for row in table])
