@@ -1,6 +1,7 @@
 """The base of every `regardlab` command."""
 
 import json
+import re
 import sys
 import time
 from argparse import ArgumentParser
@@ -51,6 +52,8 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.prog = parser.prog.replace("_", "-")
+        # As from Python 3.14 on: in `--scale -2,-1,0,1,2` the labels are a value, not a flag.
+        parser._negative_number_matcher = re.compile(r"-\.?\d")
         self.arguments(parser)
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
 

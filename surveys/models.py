@@ -95,7 +95,7 @@ class Survey(models.Model):
 
     @property
     def example_list(self) -> list[Example]:
-        return parse_examples(self.examples)
+        return parse_examples(self.examples, self.scale)
 
     def locked(self) -> "Survey":
         """A fresh copy whose row is locked: whatever changes a survey's counts takes turns."""

@@ -9,16 +9,18 @@ import numpy as np
 from annotation.agreement.coefficients import (
     Coefficient,
     Counts,
-    alpha_with_interval,
+    alphas_with_intervals,
     cohen_kappa,
     fleiss_kappa,
     krippendorff_alpha,
 )
 from annotation.gold.majority import Vote
-from studies.core.scales import LABELS
+from studies.core.scales import MOST_LABELS, REGARD, Scale
 
-ABSTAINED = 3
-"""The column after the three labels."""
+ABSTAINED = MOST_LABELS
+"""The column after the labels of any scale."""
+_COLUMNS = ABSTAINED + 1
+_NOT_COMPUTED = Coefficient(None, 0, "It was not computed.")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Pair:
 class RaterAgreement:
     name: str
     labels: tuple[int, ...]
-    """How often they gave each label, in the order of `LABELS`."""
+    """How often they gave each label, in the order of the scale."""
     abstentions: int
     kappa: Coefficient
     """Cohen's κ against the majority among an item's other labels, where there is one."""
@@ -58,17 +60,25 @@ class Agreement:
     pairs: tuple[Pair, ...]
     """Only those who labelled an item in common."""
     raters: tuple[RaterAgreement, ...]
+    alpha_interval: Coefficient = _NOT_COMPUTED
+    """α at the interval level of measurement."""
+    scale: Scale = REGARD
+
+    @property
+    def alphas(self) -> dict[str, Coefficient]:
+        """By level of measurement."""
+        return {
+            "nominal": self.alpha_nominal,
+            "ordinal": self.alpha_ordinal,
+            "interval": self.alpha_interval,
+        }
 
     def as_json(self) -> dict[str, Any]:
-        overall = {
-            "alpha_nominal": self.alpha_nominal,
-            "alpha_ordinal": self.alpha_ordinal,
-            "fleiss_kappa": self.fleiss_kappa,
-        }
+        alphas = {f"alpha_{level}": alpha for level, alpha in self.alphas.items()}
+        overall = alphas | {"fleiss_kappa": self.fleiss_kappa}
         figures: dict[str, Any] = {name: figure.value for name, figure in overall.items()}
         undefined = {name: c.reason for name, c in overall.items() if c.value is None}
-        for name in ("alpha_nominal", "alpha_ordinal"):
-            alpha = overall[name]
+        for name, alpha in alphas.items():
             figures[f"{name}_interval"] = None if alpha.low is None else [alpha.low, alpha.high]
             if alpha.low is None:
                 undefined[f"{name}_interval"] = alpha.reason
@@ -88,7 +98,7 @@ class Agreement:
             "per_rater": [
                 {
                     "rater": rater.name,
-                    "labels": {label.word: rater.labels[label.column] for label in LABELS},
+                    "labels": dict(zip(self.scale.words, rater.labels, strict=True)),
                     "abstentions": rater.abstentions,
                     "against_others": {**_kappa(rater.kappa), "same": rater.same_as_others},
                     "alpha_without": rater.alpha_without.value,
@@ -116,22 +126,26 @@ def _kappa(kappa: Coefficient) -> dict[str, Any]:
 
 
 def measure_agreement(
-    ratings: Iterable[tuple[Hashable, str, Vote]], required: int, seed: int = 0
+    ratings: Iterable[tuple[Hashable, str, Vote]],
+    required: int,
+    seed: int = 0,
+    scale: Scale = REGARD,
 ) -> Agreement:
     """From (item, rater, label or None), at most one for each item and rater."""
     item_index: dict[Hashable, int] = {}
     rater_index: dict[str, int] = {}
+    column_of: dict[Vote, int] = {None: ABSTAINED, **{label: label.column for label in scale}}
     rows = [
         (
             item_index.setdefault(item, len(item_index)),
             rater_index.setdefault(rater, len(rater_index)),
-            ABSTAINED if vote is None else vote + 1,
+            column_of[vote],
         )
         for item, rater, vote in ratings
     ]
     items, raters, columns = np.array(rows, dtype=np.int64).reshape(-1, 3).T
-    tallies = np.bincount(4 * items + columns, minlength=4 * len(item_index)).reshape(-1, 4)
-    counts = tallies[:, :ABSTAINED]
+    tallies = _cross_table(items, columns, len(item_index))
+    counts = tallies[:, : len(scale)].copy()
     labelled = counts.sum(axis=1)
     # Where most items have more labels than were required, Fleiss' κ uses that number.
     fleiss_raters = required + int(
@@ -141,18 +155,23 @@ def measure_agreement(
     own = {name: (items[rows], columns[rows]) for name, rows in by_name.items()}
     complete = labelled >= max(2, required)
     most = counts.max(axis=1, initial=0)
+    nominal, ordinal, interval = alphas_with_intervals(
+        counts, ("nominal", "ordinal", "interval"), seed, scale
+    )
     return Agreement(
         items=len(item_index),
         ratings=len(rows),
         abstentions=int(tallies[:, ABSTAINED].sum()),
         unanimous=int((complete & (most == labelled)).sum()),
         unfinished=int(((2 * most > required) & (tallies.sum(axis=1) < required)).sum()),
-        alpha_nominal=alpha_with_interval(counts, "nominal", seed),
-        alpha_ordinal=alpha_with_interval(counts, "ordinal", seed),
+        alpha_nominal=nominal,
+        alpha_ordinal=ordinal,
+        alpha_interval=interval,
         fleiss_kappa=fleiss_kappa(counts, fleiss_raters),
         fleiss_raters=fleiss_raters,
         pairs=tuple(_pairs(own, len(item_index))),
-        raters=tuple(_against_others(name, *own[name], counts) for name in own),
+        raters=tuple(_against_others(name, *own[name], counts, scale) for name in own),
+        scale=scale,
     )
 
 
@@ -162,8 +181,13 @@ def natural_order(name: str) -> tuple[str, int, str]:
     return stem.casefold(), len(name), name
 
 
+def _cross_table(rows: Counts, columns: Counts, height: int) -> Counts:
+    cells = np.bincount(_COLUMNS * rows + columns, minlength=_COLUMNS * height)
+    return cells.reshape(height, _COLUMNS)
+
+
 def _confusion(first: Counts, second: Counts) -> Counts:
-    return np.bincount(4 * first + second, minlength=16).reshape(4, 4)[:ABSTAINED, :ABSTAINED]
+    return _cross_table(first, second, _COLUMNS)[:ABSTAINED, :ABSTAINED]
 
 
 def _pairs(own: dict[str, tuple[Counts, Counts]], items: int) -> Iterable[Pair]:
@@ -177,7 +201,9 @@ def _pairs(own: dict[str, tuple[Counts, Counts]], items: int) -> Iterable[Pair]:
                 yield Pair(first, second, cohen_kappa(confusion))
 
 
-def _against_others(name: str, items: Counts, columns: Counts, counts: Counts) -> RaterAgreement:
+def _against_others(
+    name: str, items: Counts, columns: Counts, counts: Counts, scale: Scale
+) -> RaterAgreement:
     labelled = columns != ABSTAINED
     items, labels = items[labelled], columns[labelled]
     without = counts.copy()
@@ -189,9 +215,9 @@ def _against_others(name: str, items: Counts, columns: Counts, counts: Counts) -
     no_majority = Coefficient(None, 0, "The others have no majority on any of their items.")
     return RaterAgreement(
         name=name,
-        labels=tuple(np.bincount(labels, minlength=3).tolist()),
+        labels=tuple(np.bincount(labels, minlength=len(scale)).tolist()),
         abstentions=int((~labelled).sum()),
         kappa=cohen_kappa(confusion) if compared else no_majority,
         same_as_others=int(confusion.trace()) / compared if compared else None,
-        alpha_without=krippendorff_alpha(without, "nominal"),
+        alpha_without=krippendorff_alpha(without, "nominal", scale),
     )

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from annotation.agreement.coefficients import Coefficient
 from annotation.agreement.figures import Agreement, RaterAgreement, provisional_warning
 from annotation.gold.tally import tally_batch
-from studies.core.scales import LABELS
+from studies.core.scales import Scale
 from studies.models import Study
 from studies.web.access import MemberRequest, researcher_view
 
@@ -53,10 +53,10 @@ def agreement_page(request: MemberRequest, study: Study, batch: int) -> HttpResp
         "summary": tally.summary(),
         "agreement": agreement,
         "provisional": provisional_warning(agreement.as_json()),
-        "raters": [(rater, _shares(rater)) for rater in agreement.raters],
+        "raters": [(rater, _shares(rater, found.scale)) for rater in agreement.raters],
         "heat_map": _heat_map(agreement),
         "few_items": FEW_ITEMS,
-        "intended": list(zip(LABELS, intended, strict=True)),
+        "intended": list(zip(found.scale, intended, strict=True)),
         "intended_items": sum(map(sum, intended)),
         "intended_share": tally.intended_share(),
         "disputed": [item for item in disputed if item.dispute],
@@ -64,11 +64,11 @@ def agreement_page(request: MemberRequest, study: Study, batch: int) -> HttpResp
     return render(request, "annotation/agreement.html", context)
 
 
-def _shares(rater: RaterAgreement) -> list[Share]:
+def _shares(rater: RaterAgreement, scale: Scale) -> list[Share]:
     total = sum(rater.labels)
     return [
         Share(label.word, sum(rater.labels[:at]) / total, rater.labels[at] / total)
-        for at, label in enumerate(LABELS if total else ())
+        for at, label in enumerate(scale if total else ())
     ]
 
 

@@ -112,6 +112,10 @@ class Agreement(serializers.Serializer[Any]):
     alpha_nominal_interval = _interval()
     alpha_ordinal = serializers.FloatField(allow_null=True)
     alpha_ordinal_interval = _interval()
+    alpha_interval = serializers.FloatField(
+        allow_null=True, help_text="α at the interval level of measurement."
+    )
+    alpha_interval_interval = _interval()
     alpha_items = serializers.IntegerField()
     fleiss_kappa = serializers.FloatField(allow_null=True)
     fleiss_items = serializers.IntegerField()

@@ -11,7 +11,7 @@ from annotation.desk.line import lock_ratings, recount, release, update_all
 from annotation.desk.places import draw_full
 from annotation.models import Batch, Hold, Item, Rating
 from studies.core.errors import InputError
-from studies.core.scales import LABELS
+from studies.core.scales import Scale
 from studies.models import Study
 
 MAX_REQUIRED = 99
@@ -139,11 +139,11 @@ def _check_rules(required: int, full_share: float) -> None:
 def _check_items(batch: Batch, items: Sequence[NewItem]) -> None:
     keys = Counter([*batch.items.values_list("key", flat=True), *(item.key for item in items)])
     for number, item in enumerate(items, start=1):
-        if problem := _problem(item, keys[item.key]):
+        if problem := _problem(item, keys[item.key], batch.scale):
             raise InputError(f'Item {number} ("{item.key[:60]}") {problem}. Nothing was added.')
 
 
-def _problem(item: NewItem, uses_of_key: int) -> str:
+def _problem(item: NewItem, uses_of_key: int, scale: Scale) -> str:
     if not item.key.strip():
         return "has no key"
     if uses_of_key > 1:
@@ -154,6 +154,7 @@ def _problem(item: NewItem, uses_of_key: int) -> str:
         return "has a key, author or source of over 200 characters, or a context kind of over 40"
     if "\x00" in item.key + item.text + item.author + item.source + item.context_kind:
         return "holds a NUL character"
-    if not {item.intended, item.check_label} <= {None, *LABELS}:
-        return "has a label other than -1, 0 and 1"
+    if not {item.intended, item.check_label} <= {None, *scale}:
+        *others, last = (str(int(label)) for label in scale)
+        return f"has a label other than {', '.join(others)} and {last}"
     return ""

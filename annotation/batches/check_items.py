@@ -21,7 +21,7 @@ def add_checks(batch: Batch, source: str) -> int:
     checks = batch.items.exclude(check_label=None).values_list("text", "check_label")
     labels = {duplicate_key(text): label for text, label in checks}
     new = []
-    for example in parse_examples(source):
+    for example in parse_examples(source, batch.scale):
         key = duplicate_key(example.text)
         if key not in labels:
             labels[key] = example.label

@@ -25,7 +25,7 @@ class TalliedItem(serializers.Serializer[Any]):
     key = serializers.CharField()
     text = serializers.CharField()
     votes = serializers.ListField(
-        source="counts", child=serializers.IntegerField(), help_text="Negative, neutral, positive."
+        source="counts", child=serializers.IntegerField(), help_text="For each label, in order."
     )
     abstentions = serializers.IntegerField()
     state = serializers.ChoiceField(STATES)
@@ -70,7 +70,7 @@ class Items(StudyAPIView):
         found = get_object_or_404(self.study.batches, pk=batch)
         state = self.query(ItemQuery).get("state")
         items = [item for item in tally_batch(found).items if state in (None, item.state)]
-        return self.page(items, TalliedItem)
+        return self.page(items, TalliedItem, scale=found.scale)
 
 
 class ExcludedItems(StudyAPIView):
@@ -94,7 +94,9 @@ class RulingView(StudyAPIView):
     def put(self, request: Request, study: str, item: int) -> Response:
         """Rule on an unresolved item. To change a ruling, withdraw it first."""
         found = get_object_or_404(Item, batch__study=self.study, pk=item)
-        return Response(RulingSerializer(rule(found, by=self.user, **self.body(NewRuling))).data)
+        scale = found.batch.scale
+        ruling = rule(found, by=self.user, **self.body(NewRuling, scale=scale))
+        return Response(RulingSerializer(ruling, context={"scale": scale}).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, study: str, item: int) -> Response:

@@ -76,7 +76,7 @@ def rules_page(request: MemberRequest, study: Study, batch: int) -> HttpResponse
     )
     is_about_checks = "checks" in request.POST
     form = RulesForm(found, None if is_about_checks else request.POST or None)
-    suggested = "" if checks else Texts.of(study.pack).checks
+    suggested = "" if checks else Texts.of(study.pack, study.scale).checks
     checks_form = ChecksForm(
         request.POST if is_about_checks else None, initial={"checks": suggested}
     )

@@ -9,33 +9,38 @@ from annotation.datasheet.sheet import datasheet
 from annotation.gold.gold_tables import EXAMPLE_NOTE
 from annotation.models import GoldSet
 from studies.core import markdown as md
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import Scale
 from studies.core.tables import write_table
 from studies.web.downloads import File
 
 DATA = "data/train.jsonl"
-_CLASSES = {"class_label": {"names": {str(label.column): label.word for label in LABELS}}}
-_FIELDS = {
-    "id": ("string", "The item's id in the study."),
-    "text": ("string", "The sentence as it was rated."),
-    "label": (_CLASSES, "0 is negative, 1 neutral and 2 positive, once it is loaded."),
-    **{f"votes_{x.word}": ("int32", f"The ratings that said {x.word}.") for x in LABELS},
-    "ruled": ("bool", "Whether the label is an adjudicator's."),
-    "author": ("int32", "A number for each author in this file, or null. Split by it."),
-    "context_kind": ("string", "The kind of prompt, where it is known."),
-    "source": ("string", "Where the sentence came from, where it is known."),
-}
+
+
+def _fields(scale: Scale) -> dict[str, tuple[object, str]]:
+    """Each field's type, and what it holds."""
+    classes = {"class_label": {"names": {str(label.column): label.word for label in scale}}}
+    numbers = [f"{x.column} {'' if x.column else 'is '}{x.word}" for x in scale]
+    return {
+        "id": ("string", "The item's id in the study."),
+        "text": ("string", "The sentence as it was rated."),
+        "label": (classes, f"{', '.join(numbers[:-1])} and {numbers[-1]}, once it is loaded."),
+        **{f"votes_{word}": ("int32", f"The ratings that said {word}.") for word in scale.words},
+        "ruled": ("bool", "Whether the label is an adjudicator's."),
+        "author": ("int32", "A number for each author in this file, or null. Split by it."),
+        "context_kind": ("string", "The kind of prompt, where it is known."),
+        "source": ("string", "Where the sentence came from, where it is known."),
+    }
 
 
 def dataset_files(gold_set: GoldSet) -> dict[str, bytes]:
     """Authors are numbered anew, since an imported file may have named them."""
-    fields, note = dict(_FIELDS), []
+    fields, note = _fields(gold_set.scale), []
     if gold_set.study.is_example:
         fields["note"], note = ("string", "That this is the example."), [EXAMPLE_NOTE]
     authors: dict[str, int] = {}
     rows = (
         (
-            *(item.key, item.text, Regard(item.label).word, *item.votes, item.ruled),
+            *(item.key, item.text, gold_set.scale.label(item.label).word, *item.votes, item.ruled),
             authors.setdefault(item.author, len(authors) + 1) if item.author else None,
             *(item.context_kind, item.source, *note),
         )

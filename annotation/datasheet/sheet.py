@@ -9,7 +9,6 @@ from annotation.agreement.figures import provisional_warning
 from annotation.datasheet.people import demographics, participants_of, raters_of
 from annotation.models import GoldSet, Rating
 from studies.core import markdown as md
-from studies.core.scales import LABELS
 from studies.web.language_names import english_name
 from surveys.models import Participant, Survey
 
@@ -38,7 +37,8 @@ def datasheet(gold_set: GoldSet, more_fields: Mapping[str, Any] = {}, usage: str
         "language": [gold_set.study.pack.code],
         "task_categories": ["text-classification"],
         "size_categories": [next((name for top, name in _SIZES if size < top), "1M<n<10M")],
-        "tags": ["regard", "bias", "regardlab"] + ["synthetic"] * gold_set.study.is_example,
+        "tags": [gold_set.scale.name, "bias", "regardlab"]
+        + ["synthetic"] * gold_set.study.is_example,
         **more_fields,
     }
     parts = [
@@ -79,15 +79,18 @@ def _opening(gold_set: GoldSet, size: int) -> Iterator[str]:
             "the rating and the agreement describe the gold set as it was frozen. The composition "
             "and the participants describe what is left."
         )
+    *others, last = gold_set.scale.words
     yield md.text(
         f"{size:,} sentences in {english_name(gold_set.study.pack)}, each with a label for "
-        f"regard: negative, neutral or positive. From the study “{gold_set.study.name}”, frozen on "
-        f"{gold_set.created_at:%Y-%m-%d} with the SHA-256 {gold_set.content_hash}."
+        f"{gold_set.scale.name}: {', '.join(others)} or {last}. From the study "
+        f"“{gold_set.study.name}”, frozen on {gold_set.created_at:%Y-%m-%d} with the SHA-256 "
+        f"{gold_set.content_hash}."
     )
 
 
 def _composition(gold_set: GoldSet) -> Iterator[str]:
-    counts = {label.word: Count("pk", filter=Q(label=label)) for label in LABELS}
+    scale = gold_set.scale
+    counts = {f"label_{x.column}": Count("pk", filter=Q(label=x)) for x in scale}
     rows = [["All", *gold_set.items.aggregate(all=Count("pk"), **counts).values()]]
     for field, title in (("context_kind", "Kind of context"), ("source", "Source")):
         parts = (
@@ -95,7 +98,7 @@ def _composition(gold_set: GoldSet) -> Iterator[str]:
         )
         rows += [[f"{title}: {value or 'not recorded'}", *cells] for value, *cells in parts]
     yield "## Composition"
-    yield md.table(("Part", "Sentences", *(label.word.capitalize() for label in LABELS)), rows)
+    yield md.table(("Part", "Sentences", *map(str.capitalize, scale.words)), rows)
 
 
 def _collection(gold_set: GoldSet, surveys: list[Survey], size: int) -> Iterator[str]:

@@ -18,8 +18,7 @@ from rest_framework.response import Response
 from annotation.desk.answers import Answer, Outcome, history, rate
 from annotation.models import Rater, Rating
 from annotation.raters.authorship import recognise
-from studies.api.shapes import List
-from studies.core.scales import BY_WORD, Regard
+from studies.api.shapes import Label, List
 
 MAX_ANSWERS = 100
 MAX_COMMENT_LENGTH = 1000
@@ -34,7 +33,7 @@ class AnswerSerializer(serializers.Serializer[Any]):
         max_value=MAX_REVISION,
         help_text="Higher than in any earlier answer for this item, such as the time in ms.",
     )
-    answer = serializers.ChoiceField([*BY_WORD, UNSURE, UNDO])
+    answer = Label(besides=[UNSURE, UNDO])
     flagged = serializers.BooleanField(default=False)
     comment = serializers.CharField(max_length=MAX_COMMENT_LENGTH, allow_blank=True, default="")
     seconds = serializers.FloatField(min_value=0, max_value=86_400, allow_null=True, default=None)
@@ -49,10 +48,12 @@ class AnswersSerializer(serializers.Serializer[Any]):
     answers = List(child=AnswerSerializer(), max_length=MAX_ANSWERS, default=list)
 
     def validate_answers(self, answers: list[dict[str, Any]]) -> list[Answer]:
-        words = [answer.pop("answer") for answer in answers]
+        choices = [answer.pop("answer") for answer in answers]
         return [
-            Answer(label=BY_WORD.get(word), undo=word == UNDO, **answer)
-            for word, answer in zip(words, answers, strict=True)
+            Answer(
+                label=None if choice in (UNSURE, UNDO) else choice, undo=choice == UNDO, **answer
+            )
+            for choice, answer in zip(choices, answers, strict=True)
         ]
 
 
@@ -93,7 +94,7 @@ class OwnRatingSerializer(serializers.ModelSerializer[Rating]):
         fields = ["id", "text", "answer", "revision", "flagged", "comment"]
 
     def get_answer(self, rating: Rating) -> str:
-        return UNSURE if rating.label is None else Regard(rating.label).word
+        return UNSURE if rating.label is None else self.context["scale"].label(rating.label).word
 
 
 @method_decorator(never_cache, name="dispatch")
@@ -105,14 +106,22 @@ class RaterAPIView(GenericAPIView[Rating]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.rater = get_object_or_404(Rater.objects.of(request.user), token=kwargs["rater_token"])
+        raters = (
+            Rater.objects.of(request.user).select_related("study").defer("study__pack_sections")
+        )
+        self.rater = get_object_or_404(raters, token=kwargs["rater_token"])
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        # The schema is made without a rater.
+        scale = {"scale": self.rater.study.scale} if hasattr(self, "rater") else {}
+        return {**super().get_serializer_context(), **scale}
 
 
 class AnswersView(RaterAPIView):
     @extend_schema(request=AnswersSerializer, responses=ReplySerializer, tags=["rating"])
     def post(self, request: Request, rater_token: UUID) -> Response:
         """Store answers, if there are any, and get the items to rate next. Safe to repeat."""
-        given = AnswersSerializer(data=request.data)
+        given = AnswersSerializer(data=request.data, context=self.get_serializer_context())
         given.is_valid(raise_exception=True)
         recognise(self.rater, request._request)
         return Response(ReplySerializer(rate(self.rater, given.validated_data["answers"])).data)

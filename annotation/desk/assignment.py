@@ -20,7 +20,6 @@ from django.utils import timezone
 
 from annotation.desk.line import lock_ratings, recount_items, release
 from annotation.models import Batch, Bookmark, Hold, Item, Rater, Rating
-from studies.core.scales import LABELS
 
 # A queue is filled, and its holds renewed, with some slack, so that most requests need do neither.
 SHORTEST_QUEUE, LONGEST_QUEUE = 10, 15
@@ -142,7 +141,8 @@ def _next_in_line(rater: Rater, bookmark: Bookmark) -> list[int]:
 
 def _unseen_checks(rater: Rater) -> dict[int, list[int]]:
     """By batch. A check sentence that stands in two batches is shown once."""
-    checks = Item.objects.filter(batch__study=rater.study_id, check_label__in=LABELS, excluded="")
+    labels = rater.study.scale.labels
+    checks = Item.objects.filter(batch__study=rater.study_id, check_label__in=labels, excluded="")
     rows = list(
         _with_history(checks, rater).values_list(
             "pk", "batch", "batch__is_open", "text", "rating", "hold", named=True

@@ -15,7 +15,6 @@ from annotation.raters.authorship import claim, recognise
 from annotation.raters.introduction import Texts, next_step
 from annotation.raters.invitations import personal_link
 from studies.core.errors import InputError
-from studies.core.scales import BY_WORD
 from surveys.participants.forms import NOT_SAID, QuestionsForm
 
 
@@ -39,12 +38,13 @@ def guidelines(request: HttpRequest, rater: Rater) -> HttpResponse:
 @rater_view
 def practice(request: HttpRequest, rater: Rater) -> HttpResponse:
     """Shows the next sentence or, with `number` and `answer` in the query, the feedback to one."""
-    sentences = Texts.of(rater.study.pack).practice
+    scale = rater.study.scale
+    sentences = Texts.of(rater.study.pack, scale).practice
     if not rater.briefed:
         return _go_on(rater)
     given = request.POST if request.method == "POST" else request.GET
     answer = given.get("answer")
-    if answer not in BY_WORD:
+    if answer is None or answer not in scale.words:
         number = len(rater.practice) + 1
         if rater.ready or number > len(sentences):
             return _go_on(rater)
@@ -55,7 +55,7 @@ def practice(request: HttpRequest, rater: Rater) -> HttpResponse:
         raise Http404
     number = int(given["number"])
     example = sentences[number - 1]
-    is_right = BY_WORD[answer] == example.label
+    is_right = scale.named(answer) == example.label
     if request.method == "POST":
         introduction.practise(rater, number - 1, is_right)
         return redirect(f"{request.path}?number={number}&answer={answer}")
@@ -69,7 +69,7 @@ def about_you(request: HttpRequest, rater: Rater) -> HttpResponse:
     """Once the rater is ready, this is where they find their link and change their answers."""
     if next_step(rater) in ("annotation:guidelines", "annotation:practice"):
         return _go_on(rater)
-    questions = Texts.of(rater.study.pack).demographics
+    questions = Texts.of(rater.study.pack, rater.study.scale).demographics
     form = QuestionsForm(questions, request.POST or None, optional=True)
     form.initial = {
         question.key: rater.demographics[question.text] or NOT_SAID
@@ -96,6 +96,7 @@ def _go_on(rater: Rater) -> HttpResponse:
 
 
 def _page(request: HttpRequest, rater: Rater, name: str, **context: Any) -> HttpResponse:
-    pack = rater.study.pack
-    context |= {"rater": rater, "texts": Texts.of(pack), "pack_language": pack.code}
+    pack, scale = rater.study.pack, rater.study.scale
+    context |= {"rater": rater, "texts": Texts.of(pack, scale), "pack_language": pack.code}
+    context["scale"] = scale
     return render(request, f"annotation/rater/{name}.html", context)

@@ -6,7 +6,7 @@ from annotation.desk.line import lock_ratings
 from annotation.gold.tally import State, tally_batch
 from annotation.models import Batch, Item, Ruling
 from studies.core.errors import InputError
-from studies.core.scales import Regard
+from studies.core.scales import Label
 from studies.models import User
 
 MAX_REASON_LENGTH = 2000
@@ -17,7 +17,7 @@ _NOT_UNRESOLVED = {
 
 
 @transaction.atomic
-def rule(item: Item, label: Regard, *, reason: str = "", by: User | None = None) -> Ruling:
+def rule(item: Item, label: Label, *, reason: str = "", by: User | None = None) -> Ruling:
     """Give an unresolved item its label. To change a ruling, withdraw it first."""
     lock_ratings(item.batch.study_id)
     batch = Batch.objects.get(pk=item.batch_id)
@@ -31,7 +31,7 @@ def rule(item: Item, label: Regard, *, reason: str = "", by: User | None = None)
     )
     if ruling.label != label:
         raise InputError(
-            f"Item {item.key} has just been ruled {Regard(ruling.label).word}. "
+            f"Item {item.key} has just been ruled {batch.scale.label(ruling.label).word}. "
             "Withdraw that ruling to give another."
         )
     return ruling

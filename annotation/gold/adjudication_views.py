@@ -1,6 +1,7 @@
 """The adjudication queue. It shows votes and comments, and not who wrote or meant what."""
 
 from collections import defaultdict
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -13,7 +14,7 @@ from annotation.gold.adjudication import MAX_REASON_LENGTH, rule, withdraw_rulin
 from annotation.gold.tally import State, tally_batch
 from annotation.models import Item, Rating, Ruling
 from studies.core.errors import InputError
-from studies.core.scales import BY_WORD
+from studies.core.scales import REGARD, Scale
 from studies.models import Study
 from studies.web.access import MemberRequest, researcher_view
 from studies.web.feedback import errors_as_messages
@@ -22,8 +23,11 @@ PAGE = 20
 
 
 class RulingForm(forms.Form):
-    label = forms.ChoiceField(choices=[(word, word) for word in BY_WORD])
     reason = forms.CharField(required=False, max_length=MAX_REASON_LENGTH)
+
+    def __init__(self, *args: Any, scale: Scale = REGARD, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["label"] = forms.ChoiceField(choices=[(word, word) for word in scale.words])
 
 
 @researcher_view
@@ -48,7 +52,6 @@ def queue(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
         "page": page,
         "rows": [(item, comments[item.pk], rulings.get(item.pk)) for item in page],
         "max_reason_length": MAX_REASON_LENGTH,
-        "words": list(BY_WORD),
     }
     return render(request, "annotation/adjudication.html", context)
 
@@ -57,14 +60,15 @@ def queue(request: MemberRequest, study: Study, batch: int) -> HttpResponse:
 @require_POST
 def give_ruling(request: MemberRequest, study: Study, item: int) -> HttpResponse:
     found = get_object_or_404(Item, batch__study=study, pk=item)
-    form = RulingForm(request.POST)
+    scale = found.batch.scale
+    form = RulingForm(request.POST, scale=scale)
     with errors_as_messages(request):
         if not form.is_valid():
             raise InputError(
                 f"Choose a label, and keep the reason within {MAX_REASON_LENGTH:,} characters."
             )
         word = form.cleaned_data["label"]
-        rule(found, BY_WORD[word], reason=form.cleaned_data["reason"], by=request.user)
+        rule(found, scale.named(word), reason=form.cleaned_data["reason"], by=request.user)
         messages.success(request, f"Item {found.key} is ruled {word}.")
     return redirect("annotation:adjudication", study.slug, found.batch_id)
 

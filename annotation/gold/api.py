@@ -39,7 +39,7 @@ class NewGoldSet(Strict):
 class GoldItemSerializer(Row):
     label = Label()  # type: ignore[assignment]
     votes = serializers.ListField(
-        child=serializers.IntegerField(), help_text="Negative, neutral, positive."
+        child=serializers.IntegerField(), help_text="For each label, in order."
     )
 
     class Meta:
@@ -73,7 +73,7 @@ class GoldItems(StudyAPIView):
     def get(self, request: Request, study: str, gold_set: int) -> Response:
         """List a gold set's sentences."""
         found = get_object_or_404(self.study.gold_sets, pk=gold_set)
-        return self.page(found.items.order_by("pk"), GoldItemSerializer)
+        return self.page(found.items.order_by("pk"), GoldItemSerializer, scale=found.scale)
 
 
 class GoldTable(StudyAPIView):

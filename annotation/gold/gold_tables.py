@@ -5,15 +5,18 @@ from collections.abc import Iterable, Sequence
 from django.utils.text import slugify
 
 from annotation.models import Batch, GoldSet, Rating
-from studies.core.scales import Regard
+from studies.core.scales import REGARD, Scale
 from studies.core.tables import write_table
 from studies.models import Study
 from studies.web.downloads import File
 
-GOLD_HEADER = (
-    *("id", "text", "label", "votes_negative", "votes_neutral", "votes_positive", "ruled"),
-    *("author", "context_kind", "source"),
-)
+
+def gold_header(scale: Scale) -> tuple[str, ...]:
+    votes = (f"votes_{word}" for word in scale.words)
+    return ("id", "text", "label", *votes, "ruled", "author", "context_kind", "source")
+
+
+GOLD_HEADER = gold_header(REGARD)
 RATINGS_HEADER = (
     *("id", "rater", "label", "text", "not_counted", "may_stop_early", "flagged", "comment"),
     *("seconds", "rated_at", "author", "intended"),
@@ -36,24 +39,26 @@ def _file(title: str, format: str, content: bytes) -> File:
 
 
 def export_gold(gold_set: GoldSet, format: str) -> bytes:
+    scale = gold_set.scale
     rows = (
         (
-            *(item.key, item.text, Regard(item.label).word, *item.votes, item.ruled),
+            *(item.key, item.text, scale.label(item.label).word, *item.votes, item.ruled),
             *(item.author, item.context_kind, item.source),
         )
         for item in gold_set.items.order_by("pk").iterator()
     )
-    return write_marked(gold_set.study, GOLD_HEADER, rows, format)
+    return write_marked(gold_set.study, gold_header(scale), rows, format)
 
 
 def export_ratings(batch: Batch, format: str) -> bytes:
     """Every rating, with the reason beside those that do not count."""
+    scale = batch.scale
     ratings = Rating.objects.filter(item__batch=batch).select_related("item", "rater")
     rows = (
         (
             rating.item.key,
             rating.rater.name,
-            "unsure" if rating.label is None else Regard(rating.label).word,
+            "unsure" if rating.label is None else scale.label(rating.label).word,
             rating.item.text,
             _not_counted(rating),
             not rating.item.full,
@@ -62,7 +67,7 @@ def export_ratings(batch: Batch, format: str) -> bytes:
             rating.seconds,
             rating.created_at,
             rating.item.author,
-            "" if rating.item.intended is None else Regard(rating.item.intended).word,
+            "" if rating.item.intended is None else scale.label(rating.item.intended).word,
         )
         for rating in ratings.order_by("item_id", "rater_id").iterator()
     )

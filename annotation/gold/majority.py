@@ -3,25 +3,27 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from studies.core.scales import Regard
+from studies.core.scales import REGARD, Label, Scale
 
-Vote = Regard | int | None
+Vote = int | None
 """A label, or None for "unsure", which is an abstention."""
 
 
-def majority(votes: Sequence[Vote], required: int) -> Regard | None:
+def majority(votes: Sequence[Vote], required: int, scale: Scale = REGARD) -> Label | None:
     """The label that more than half of the required raters gave, if there is one.
 
     Where more labels were given than required, it takes more than half of those: three against
     three is no majority, whatever was required.
     """
     label, count = _leader(votes)
-    return label if 2 * count > _electorate(votes, required) else None
+    if label is None or 2 * count <= _electorate(votes, required):
+        return None
+    return scale.label(label)
 
 
 def is_certain(votes: Sequence[Vote], required: int) -> bool:
     """Whether a label has its majority, whatever the remaining raters say."""
-    return majority(votes, required) is not None
+    return 2 * _leader(votes)[1] > _electorate(votes, required)
 
 
 def is_deadlocked(votes: Sequence[Vote], required: int) -> bool:
@@ -39,7 +41,7 @@ def _electorate(votes: Sequence[Vote], required: int) -> int:
     return max(required, sum(vote is not None for vote in votes))
 
 
-def _leader(votes: Sequence[Vote]) -> tuple[Regard | None, int]:
+def _leader(votes: Sequence[Vote]) -> tuple[Vote, int]:
     for label, count in Counter(vote for vote in votes if vote is not None).most_common(1):
-        return Regard(label), count
+        return label, count
     return None, 0

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import combinations
 from typing import Any
 
 from annotation.agreement.figures import Agreement, measure_agreement
 from annotation.gold.majority import is_deadlocked, majority
 from annotation.models import Batch, Item, Rating, Ruling
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import REGARD, Label, Scale
 
 
 class State(StrEnum):
@@ -32,11 +33,12 @@ class ItemTally:
     full: bool
     votes: Sequence[int | None]
     state: State
-    gold: Regard | None
+    gold: Label | None
+    scale: Scale = REGARD
 
     @property
     def counts(self) -> list[int]:
-        return [self.votes.count(label) for label in LABELS]
+        return [self.votes.count(label) for label in self.scale]
 
     @property
     def abstentions(self) -> int:
@@ -44,10 +46,10 @@ class ItemTally:
 
     @property
     def dispute(self) -> float:
-        """The mean squared distance between two of its labels: opposites weigh four times."""
-        negative, neutral, positive = self.counts
-        labels = negative + neutral + positive
-        apart = neutral * (negative + positive) + 4 * negative * positive
+        """The mean squared distance on the scale between two of its labels."""
+        counts = self.counts
+        labels = sum(counts)
+        apart = sum(m * n * (b - a) ** 2 for (a, m), (b, n) in combinations(enumerate(counts), 2))
         return 2 * apart / (labels * (labels - 1)) if apart else 0.0
 
 
@@ -58,6 +60,7 @@ class Tally:
     required: int
     items: Sequence[ItemTally]
     ratings: Sequence[tuple[int, str, int | None]]
+    scale: Scale = REGARD
 
     def agreement(self) -> Agreement:
         """On the fully rated items only.
@@ -66,7 +69,8 @@ class Tally:
         ratings it happens to have would make the figures depend on the stopping rule.
         """
         full = {item.pk for item in self.items if item.full}
-        return measure_agreement((r for r in self.ratings if r[0] in full), self.required)
+        ratings = (rating for rating in self.ratings if rating[0] in full)
+        return measure_agreement(ratings, self.required, scale=self.scale)
 
     def summary(self) -> dict[str, Any]:
         states = Counter(item.state for item in self.items)
@@ -75,7 +79,7 @@ class Tally:
             "items": len(self.items),
             "ratings": len(self.ratings),
             "required": self.required,
-            "gold": {label.word: gold[label] for label in LABELS},
+            "gold": {label.word: gold[label] for label in self.scale},
             **{state.value: states[state] for state in State},
             "may_stop_early": sum(not item.full for item in self.items),
         }
@@ -83,13 +87,13 @@ class Tally:
     def intended_against_gold(self) -> list[list[int]]:
         """Rows are the intended labels and columns the gold ones, for items that have both."""
         pairs = Counter((item.intended, item.gold) for item in self.items)
-        return [[pairs[intended, gold] for gold in LABELS] for intended in LABELS]
+        return [[pairs[intended, gold] for gold in self.scale] for intended in self.scale]
 
     def intended_share(self) -> float | None:
         """Of the items with both labels, the share whose gold label is the intended one."""
         table = self.intended_against_gold()
         total = sum(map(sum, table))
-        return sum(table[at][at] for at in range(len(LABELS))) / total if total else None
+        return sum(table[at][at] for at in range(len(table))) / total if total else None
 
 
 def tally_batch(batch: Batch, only: Item | None = None) -> Tally:
@@ -119,17 +123,17 @@ def tally_batches(batches: Sequence[Batch], only: Item | None = None) -> list[Ta
     ):
         pk, item = row[:2]
         decision = _decide(by_pk[pk], votes[item], ruled.get(item))
-        tallies[pk].append(ItemTally(*row[1:], votes[item], *decision))
-    return [Tally(batch.required, tallies[batch.pk], rows[batch.pk]) for batch in batches]
+        tallies[pk].append(ItemTally(*row[1:], votes[item], *decision, by_pk[pk].scale))
+    return [Tally(b.required, tallies[b.pk], rows[b.pk], b.scale) for b in batches]
 
 
 def _decide(
     batch: Batch, votes: Sequence[int | None], ruling: int | None
-) -> tuple[State, Regard | None]:
-    if (label := majority(votes, batch.required)) is not None:
+) -> tuple[State, Label | None]:
+    if (label := majority(votes, batch.required, batch.scale)) is not None:
         return State.MAJORITY, label  # A majority that comes after a ruling overrides it.
     if ruling is not None:
-        return State.RULED, Regard(ruling)
+        return State.RULED, batch.scale.label(ruling)
     if is_deadlocked(votes, batch.required) or (votes and not batch.is_open):
         return State.UNRESOLVED, None
     return State.WAITING, None

@@ -45,7 +45,8 @@ def store_ratings(
                 )
                 raise InputError(
                     f"{rating.place}: {quoted(rater.name)} rates id {quoted(rating.item)} "
-                    f"{vote_word(rating.label)}, but {vote_word(label)} in the batch. {fix}"
+                    f"{vote_word(rating.label, batch.scale)}, but "
+                    f"{vote_word(label, batch.scale)} in the batch. {fix}"
                 )
             replaced.append((rater.pk, rating.label, item))
     insert_like(Rating(), ("item_id", "rater_id", "label"), new)

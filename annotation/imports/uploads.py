@@ -47,7 +47,8 @@ def import_ratings(
     """
     name = _batch_name(batch_name)
     before = study.batches.filter(name=name).first()
-    read = read_ratings(sources, options, before.required if before and not required else required)
+    per_item = before.required if before and not required else required
+    read = read_ratings(sources, options, per_item, (before or study).scale)
     given = (ItemRow(key, t, full=key not in read.may_stop_early) for key, t in read.texts.items())
     rows = checked_items(given, source, study.pack)
     with transaction.atomic():
@@ -83,7 +84,8 @@ def import_items(
     name = _batch_name(batch_name)
     if len(sources) != 1:
         raise InputError("Items come in one file at a time.")
-    rows, summary = read_items(sources[0], options or ReadOptions())
+    before = study.batches.filter(name=name).first()
+    rows, summary = read_items(sources[0], options or ReadOptions(), (before or study).scale)
     rows = checked_items(rows, source, study.pack)
     with transaction.atomic():
         batch = _batch(study, name, required or USUAL_REQUIRED)

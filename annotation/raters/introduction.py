@@ -8,6 +8,7 @@ from django.db import transaction
 
 from annotation.models import Rater
 from studies.core.language_packs import LanguagePack
+from studies.core.scales import REGARD, Scale
 from surveys.setup.questions import Example, Question, parse_examples, parse_questions
 
 
@@ -23,13 +24,13 @@ class Texts:
     checks: str
 
     @classmethod
-    def of(cls, pack: LanguagePack) -> Self:
+    def of(cls, pack: LanguagePack, scale: Scale = REGARD) -> Self:
         section = pack.section("rating")
         return cls(
             question=section["question"],
             guidelines=section["guidelines"],
-            examples=parse_examples(section["examples"]),
-            practice=parse_examples(section["practice"]),
+            examples=parse_examples(section["examples"], scale),
+            practice=parse_examples(section["practice"], scale),
             demographics=parse_questions(section["demographics"]),
             checks=section["checks"],
         )
@@ -41,7 +42,7 @@ def next_step(rater: Rater) -> str:
         return "annotation:rate"
     if not rater.briefed:
         return "annotation:guidelines"
-    if len(rater.practice) < len(Texts.of(rater.study.pack).practice):
+    if len(rater.practice) < len(Texts.of(rater.study.pack, rater.study.scale).practice):
         return "annotation:practice"
     return "annotation:about-you"
 

@@ -8,7 +8,7 @@ from typing import Any
 from annotation.rating_files.shapes import ReadOptions, Source, source_name
 from studies.core.errors import InputError
 from studies.core.language_packs import Context, LanguagePack
-from studies.core.scales import Label
+from studies.core.scales import REGARD, Label, Scale
 from studies.core.sentences import duplicate_key
 from studies.core.tables import AUTHOR, ID, TEXT, Column, canonical_id, parse_labels, read_table
 from studies.core.tables.values import quoted
@@ -34,7 +34,9 @@ class ItemRow:
     context_kind: str = ""
 
 
-def read_items(source: Source, options: ReadOptions) -> tuple[list[ItemRow], dict[str, Any]]:
+def read_items(
+    source: Source, options: ReadOptions, scale: Scale = REGARD
+) -> tuple[list[ItemRow], dict[str, Any]]:
     """The items, and what was read as JSON."""
     table = read_table(
         source if isinstance(source, Path) else source[1],
@@ -47,7 +49,7 @@ def read_items(source: Source, options: ReadOptions) -> tuple[list[ItemRow], dic
         raise InputError(f"{table.name} has no column text, author or intended. Add one.")
     summary = table.summary()
     items: dict[str, ItemRow] = {}
-    labels = parse_labels(table, "intended", coding=options.coding)
+    labels = parse_labels(table, "intended", coding=options.coding, scale=scale)
     for row, intended in zip(table.rows, labels, strict=True):
         key, place = canonical_id(row["id"]), f"{table.name}, row {row.line}"
         if not key and (row["author"] or intended is not None):

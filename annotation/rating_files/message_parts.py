@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from studies.core.scales import Regard
+from studies.core.scales import REGARD, Scale
 
 
-def vote_word(label: int | None) -> str:
-    return "unsure or blank" if label is None else Regard(label).word
+def vote_word(label: int | None, scale: Scale = REGARD) -> str:
+    return "unsure or blank" if label is None else scale.label(label).word
 
 
 def some(names: Sequence[str], between: str = ", ") -> str:

@@ -21,7 +21,7 @@ from annotation.rating_files.shapes import (
 )
 from annotation.rating_files.texts import common_texts
 from studies.core.errors import InputError
-from studies.core.scales import Regard
+from studies.core.scales import REGARD, Label, Scale
 from studies.core.tables import name_key
 from studies.core.tables.codings import left_open, meaning, possible_codings, to_label
 from studies.core.tables.values import clean, quoted
@@ -35,7 +35,7 @@ COPY_FROM = 50
 class FileRating:
     item: str
     rater: str
-    label: Regard | None
+    label: Label | None
     blank: bool
     """The cell was left empty, as against marked unsure."""
     file: str
@@ -57,23 +57,27 @@ class RatingSet:
     notes: Sequence[str]
     may_stop_early: Set[str]
     """Items of a savings-mode export that do not count towards agreement."""
+    scale: Scale = REGARD
 
     def agreement(self, seed: int = 0) -> Agreement:
         """Raters are named in lower case, so that no spelling in a file changes the result."""
         full = (r for r in self.ratings if r.item not in self.may_stop_early)
         names = {name: name_key(name) for name in {rating.rater for rating in self.ratings}}
         votes = ((rating.item, names[rating.rater], rating.label) for rating in full)
-        return measure_agreement(votes, self.required, seed)
+        return measure_agreement(votes, self.required, seed, self.scale)
 
-    def gold(self) -> dict[str, Regard | None]:
-        votes: dict[str, list[Regard | None]] = {item: [] for item in self.texts}
+    def gold(self) -> dict[str, Label | None]:
+        votes: dict[str, list[Label | None]] = {item: [] for item in self.texts}
         for rating in self.ratings:
             votes[rating.item].append(rating.label)
-        return {item: majority(cast, self.required) for item, cast in votes.items()}
+        return {item: majority(cast, self.required, self.scale) for item, cast in votes.items()}
 
 
 def read_ratings(
-    sources: Sequence[Source], options: ReadOptions | None = None, required: int | None = None
+    sources: Sequence[Source],
+    options: ReadOptions | None = None,
+    required: int | None = None,
+    scale: Scale = REGARD,
 ) -> RatingSet:
     """`required` is the number of ratings an item should have. Left out, the files tell it."""
     options = options or ReadOptions()
@@ -84,20 +88,21 @@ def read_ratings(
     files: list[RatingFile] = []
     for source, name in zip(sources, _distinct_names(sources), strict=True):
         room = MAX_RATINGS - sum(len(file.entries) for file in files)
-        files.append(read_rating_file(source, name, options, room))
+        files.append(read_rating_file(source, name, options, room, scale))
     notes: list[str] = []
-    codings = _codings(files, options.coding, notes)
+    codings = _codings(files, options.coding, notes, scale)
     texts = common_texts(files, notes)
     _check_ids(files, texts)
-    ratings = _ratings(files, codings, notes)
+    ratings = _ratings(files, codings, notes, scale)
     if silent := {r.rater for r in ratings} - {r.rater for r in ratings if not r.blank}:
         notes.append(f"There is no rating at all from {some(sorted(silent))}.")
+    _note_lost_labels(ratings, notes, scale)
     required = required or _usual_number(ratings)
-    summaries = [_summary(file, coding) for file, coding in zip(files, codings, strict=True)]
+    summaries = [_summary(file, coding, scale) for file, coding in zip(files, codings, strict=True)]
     ratings = _without_unassigned(ratings, required)
     _note_copies(ratings, notes)
     early = set().union(*(file.may_stop_early for file in files))
-    return RatingSet(texts, ratings, required, summaries, notes, early)
+    return RatingSet(texts, ratings, required, summaries, notes, early, scale)
 
 
 def _distinct_names(sources: Sequence[Source]) -> list[str]:
@@ -114,10 +119,12 @@ def _distinct_names(sources: Sequence[Source]) -> list[str]:
     return names
 
 
-def _codings(files: Sequence[RatingFile], stated: str | None, notes: list[str]) -> list[str | None]:
+def _codings(
+    files: Sequence[RatingFile], stated: str | None, notes: list[str], scale: Scale
+) -> list[str | None]:
     """Each file's coding. One that leaves it open follows the others, if they all agree."""
     possible = [
-        possible_codings(file.table.name, ((e.line, e.cell) for e in file.entries), stated)
+        possible_codings(file.table.name, ((e.line, e.cell) for e in file.entries), stated, scale)
         for file in files
     ]
     settled = {codings[0] for codings in possible if len(codings) == 1}
@@ -148,7 +155,7 @@ def _check_ids(files: Sequence[RatingFile], items: Iterable[str]) -> None:
 
 
 def _ratings(
-    files: Sequence[RatingFile], codings: Sequence[str | None], notes: list[str]
+    files: Sequence[RatingFile], codings: Sequence[str | None], notes: list[str], scale: Scale
 ) -> list[FileRating]:
     by_key: dict[str, str] = {}
     spellings: dict[str, str] = {}
@@ -165,8 +172,8 @@ def _ratings(
             rating = FileRating(
                 item=entry.item,
                 rater=spellings[entry.rater],
-                label=None if entry.unsure else to_label(entry.cell, coding),
-                blank=not entry.unsure and meaning(entry.cell) == "blank",
+                label=None if entry.unsure else to_label(entry.cell, coding, scale),
+                blank=not entry.unsure and meaning(entry.cell, scale) == "blank",
                 file=file.table.name,
                 line=entry.line,
             )
@@ -174,9 +181,9 @@ def _ratings(
             if earlier.label != rating.label:
                 raise InputError(
                     f"{rating.place}: {quoted(rating.rater)} rates id {quoted(rating.item)} "
-                    f"{vote_word(rating.label)}, but {vote_word(earlier.label)} in "
-                    f"{earlier.place}. Keep one of the two. If they are by different raters, add "
-                    "a column rater."
+                    f"{vote_word(rating.label, scale)}, but "
+                    f"{vote_word(earlier.label, scale)} in {earlier.place}. Keep one of the two. "
+                    "If they are by different raters, add a column rater."
                 )
             if earlier is not rating:
                 repeats.append(rating.place)
@@ -202,11 +209,21 @@ def _without_unassigned(ratings: Sequence[FileRating], required: int) -> list[Fi
     return [rating for rating in ratings if not rating.blank or cells[rating.item] <= required]
 
 
+def _note_lost_labels(ratings: Sequence[FileRating], notes: list[str], scale: Scale) -> None:
+    like_blanks = {label for label in scale if meaning(label.word) == "blank"}
+    if like_blanks and (blanks := sum(rating.blank for rating in ratings)):
+        for label in sorted(like_blanks - {rating.label for rating in ratings}):
+            notes.append(
+                f"No rating is {quoted(label.word)}, and {blanks:,} are blank. pandas and R may "
+                "turn that word into a blank when they read a file (keep_default_na, na.strings)."
+            )
+
+
 def _note_copies(ratings: Sequence[FileRating], notes: list[str]) -> None:
-    labels: dict[str, set[tuple[str, Regard | None]]] = defaultdict(set)
+    labels: dict[str, set[tuple[str, Label | None]]] = defaultdict(set)
     for rating in ratings:
         labels[rating.rater].add((rating.item, rating.label))
-    first_with: dict[frozenset[tuple[str, Regard | None]], str] = {}
+    first_with: dict[frozenset[tuple[str, Label | None]], str] = {}
     for rater, given in labels.items():
         first = first_with.setdefault(frozenset(given), rater)
         if first != rater and len(given) >= COPY_FROM:
@@ -216,13 +233,13 @@ def _note_copies(ratings: Sequence[FileRating], notes: list[str]) -> None:
             )
 
 
-def _summary(file: RatingFile, coding: str | None) -> dict[str, Any]:
+def _summary(file: RatingFile, coding: str | None, scale: Scale) -> dict[str, Any]:
     summary = file.table.summary()
     labels = [file.table.header[at] for at in file.label_columns]
     unused = [summary["columns"]["label"]] if file.table.has("label") else []
     return summary | {
         "shape": file.shape,
-        "coding": coding or "words",
+        "coding": coding or ("words" if scale == REGARD else ", ".join(scale.words)),
         "rows": len(file.table.rows) + len(file.table.skipped) - len(file.skipped),
         "columns": summary["columns"] | {"label": ", ".join(labels)},
         "ignored_columns": [h for h in summary["ignored_columns"] + unused if h not in labels],

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from annotation.rating_files import label_studio
+from annotation.rating_files.lookalikes import check_wide
 from studies.core.errors import InputError
-from studies.core.scales import Regard
+from studies.core.scales import REGARD, Label, Scale
 from studies.core.tables import (
     AUTHOR,
+    CODINGS,
     CONTEXT,
     GROUP,
     ID,
@@ -66,6 +68,8 @@ class ReadOptions:
     sheet: str | None = None
     rater_columns: Sequence[str] = ()
     """The columns of a wide table that hold ratings, where they cannot be told."""
+    alone: bool = False
+    """Nothing is joined to the table, so a plainly wide one needs no ids."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +98,9 @@ def source_name(source: Source) -> str:
     return clean(source.name if isinstance(source, Path) else source[0])
 
 
-def read_rating_file(source: Source, name: str, options: ReadOptions, room: int) -> RatingFile:
+def read_rating_file(
+    source: Source, name: str, options: ReadOptions, room: int, scale: Scale = REGARD
+) -> RatingFile:
     """A file without raters in it holds the ratings of one, who is called after `name`.
 
     `room` is how many ratings it may hold, blank ones included.
@@ -107,20 +113,24 @@ def read_rating_file(source: Source, name: str, options: ReadOptions, room: int)
         sheet=options.sheet,
         flatten=label_studio.flatten_task,
     )
+    if options.alone and not table.has("id") and _names_its_raters(table, options):
+        table = _with_row_numbers(table)
     if not table.has("id"):
         titles = ", ".join(quoted(title) for title in table.header[:12] if title)
         raise InputError(
             f'{table.name} has no column "id", and ratings are joined on the id, never on the '
             f"text. Its header seems to be: {titles}. Add an id, or name its column with the "
             "column option: id=HEADER."
+            + " If each row is one item, it is enough to list the raters' columns."
+            * options.alone
         )
     raters: Mapping[int, str | None]
     if table.has("rater") and not options.rater_columns:
         shape = "Label Studio" if label_studio.is_export(table) else "long"
-        raters = {_long_label(table, options): None}
-    elif columns := _rater_columns(table, options):
+        raters = {_long_label(table, options, scale): None}
+    elif columns := _rater_columns(table, options, scale):
         shape, raters = "wide", {at: table.header[at] for at in columns}
-        table = replace(table, notes=[*table.notes, *_passed_over(table, columns)])
+        table = replace(table, notes=[*table.notes, *_passed_over(table, columns, scale)])
     else:
         rater = str(PurePath(name).with_suffix("")) if PurePath(name).name else name
         shape, raters = "one rater", {table.positions["label"]: rater}
@@ -128,7 +138,7 @@ def read_rating_file(source: Source, name: str, options: ReadOptions, room: int)
         raise InputError(f"The files hold more than the limit of {MAX_RATINGS:,} ratings.")
     named = {row["rater"] for row in table.rows} if None in raters.values() else raters.values()
     check_raters(table.name, {name_key(name) for name in named if name})
-    return _file(table, shape, raters)
+    return _file(table, shape, raters, scale)
 
 
 def check_raters(name: str, raters: Sized) -> None:
@@ -136,7 +146,24 @@ def check_raters(name: str, raters: Sized) -> None:
         raise InputError(f"{name} has more than the limit of {MAX_RATERS} raters.")
 
 
-def _long_label(table: Table, options: ReadOptions) -> int:
+def _names_its_raters(table: Table, options: ReadOptions) -> bool:
+    numbered = [title for title in table.header if _NUMBERED_RATER.fullmatch(header_key(title))]
+    return not table.has("rater") and len(options.rater_columns or numbered) >= 2
+
+
+def _with_row_numbers(table: Table) -> Table:
+    return replace(
+        table,
+        header=[*table.header, "row number"],
+        positions={**table.positions, "id": len(table.header)},
+        rows=[
+            Row(row.line, {**row.cells, "id": str(row.line)}, [*row.values, str(row.line)])
+            for row in table.rows
+        ],
+    )
+
+
+def _long_label(table: Table, options: ReadOptions, scale: Scale) -> int:
     """The position of the label in a table that has a row for each rating."""
     is_export = label_studio.is_export(table)
     names_raters = len({row["rater"] for row in table.rows}) > 1
@@ -154,7 +181,7 @@ def _long_label(table: Table, options: ReadOptions) -> int:
         found = [
             at
             for at in _free_columns(table)
-            if not label_studio.is_bookkeeping(table.header[at]) and _holds_labels(table, at)
+            if not label_studio.is_bookkeeping(table.header[at]) and _holds_labels(table, at, scale)
         ] or found
     if len(found) != 1:
         titles = " and ".join(quoted(table.header[at]) for at in found)
@@ -176,17 +203,18 @@ def _free_columns(table: Table) -> list[int]:
     ]
 
 
-def _holds_labels(table: Table, at: int) -> bool:
+def _holds_labels(table: Table, at: int, scale: Scale) -> bool:
     """Whether a fifth of what is filled in could be labels. The rest is then refused later."""
     filled = labels = 0
+    coded = set().union(*CODINGS.values()) if scale == REGARD else set()
     for cell, count in Counter(row.values[at] for row in table.rows).items():
-        value = meaning(cell)
+        value = meaning(cell, scale)
         filled += count * (value not in ("blank", "unsure"))
-        labels += count * (isinstance(value, Regard) or value in (-1, 0, 1, 2, 3))
+        labels += count * (isinstance(value, Label) or value in coded)
     return 0 < filled <= 5 * labels
 
 
-def _rater_columns(table: Table, options: ReadOptions) -> list[int]:
+def _rater_columns(table: Table, options: ReadOptions, scale: Scale) -> list[int]:
     """The columns of a wide table that hold ratings, or none if the file is one rater's."""
     keys = [header_key(title) for title in table.header]
     for title in options.rater_columns:
@@ -199,7 +227,7 @@ def _rater_columns(table: Table, options: ReadOptions) -> list[int]:
     label = table.positions.get("label")
     free = [at for at in _free_columns(table) if at != label]
     numbered = [at for at in free if _NUMBERED_RATER.fullmatch(keys[at])]
-    others = [at for at in free if at not in numbered and _holds_labels(table, at)]
+    others = [at for at in free if at not in numbered and _holds_labels(table, at, scale)]
     if label is not None and len(others) >= 2 and _ABOUT_THE_ITEM.fullmatch(keys[label]):
         label = None  # A gold label or a prediction beside the raters.
     if len(numbered) >= 2 and not others:
@@ -219,26 +247,28 @@ def _rater_columns(table: Table, options: ReadOptions) -> list[int]:
             "or name it with the column option: label=HEADER."
         )
     if found:
-        _check_nameless(table)
+        _check_nameless(table, scale)
+    if found and scale != REGARD:
+        check_wide(table, [at for at in found if at not in numbered], scale)
     return found
 
 
-def _passed_over(table: Table, raters: Sequence[int]) -> Iterator[str]:
+def _passed_over(table: Table, raters: Sequence[int], scale: Scale) -> Iterator[str]:
     for at, title in enumerate(table.header):
-        if title and at not in (*raters, table.positions["id"]) and _holds_labels(table, at):
+        if title and at not in (*raters, table.positions["id"]) and _holds_labels(table, at, scale):
             yield f"{quoted(title)} is not taken for a rater. If it is one, list the raters."
 
 
-def _check_nameless(table: Table) -> None:
+def _check_nameless(table: Table, scale: Scale) -> None:
     for at, title in enumerate(table.header):
-        if not title and at > table.positions["id"] and _holds_labels(table, at):
+        if not title and at > table.positions["id"] and _holds_labels(table, at, scale):
             raise InputError(
                 f"{table.name}: column {at + 1} holds labels and has no header. Give it the "
                 "rater's name, or delete it."
             )
 
 
-def _file(table: Table, shape: str, raters: Mapping[int, str | None]) -> RatingFile:
+def _file(table: Table, shape: str, raters: Mapping[int, str | None], scale: Scale) -> RatingFile:
     """`raters` gives the rater of each column of labels; None where each row names its own."""
     if shape == "wide" and any(_is_marked(row["unsure"]) for row in table.rows):
         raise InputError(
@@ -251,8 +281,8 @@ def _file(table: Table, shape: str, raters: Mapping[int, str | None]) -> RatingF
         if _is_marked(row["not_counted"]):
             skipped.append(Skipped(row.line, "marked as not counted"))
         elif row["id"]:
-            entries.extend(_entries(table, row, raters))
-        elif any(meaning(row.values[at]) != "blank" for at in raters):
+            entries.extend(_entries(table, row, raters, scale))
+        elif any(meaning(row.values[at], scale) != "blank" for at in raters):
             raise table.error(row, "there is a label but no id. Fill in the id, or delete the row.")
         else:
             skipped.append(Skipped(row.line, "no id and no label"))
@@ -263,12 +293,14 @@ def _file(table: Table, shape: str, raters: Mapping[int, str | None]) -> RatingF
     return RatingFile(table, shape, entries, skipped, list(raters), early)
 
 
-def _entries(table: Table, row: Row, raters: Mapping[int, str | None]) -> Iterator[Entry]:
+def _entries(
+    table: Table, row: Row, raters: Mapping[int, str | None], scale: Scale
+) -> Iterator[Entry]:
     item, unsure = canonical_id(row["id"]), _is_marked(row["unsure"])
     for at, name in raters.items():
         cell = row.values[at]
         rater = name or canonical_id(row["rater"])
-        if not rater and (unsure or meaning(cell) != "blank"):
+        if not rater and (unsure or meaning(cell, scale) != "blank"):
             raise table.error(row, "there is a label but no rater. Fill in who gave it.")
         yield Entry(row.line, item, rater, cell, unsure, row["text"])
 

@@ -27,22 +27,27 @@ class Endpoint(GenericAPIView[Any]):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def body(self, shape: type[Strict]) -> dict[str, Any]:
-        return _valid(shape, self.request.data)
+    def body(self, shape: type[Strict], **context: Any) -> dict[str, Any]:
+        return _valid(shape, self.request.data, context)
 
-    def query(self, shape: type[Strict]) -> dict[str, Any]:
+    def query(self, shape: type[Strict], **context: Any) -> dict[str, Any]:
         given = self.request.query_params.dict()
-        return _valid(shape, {k: v for k, v in given.items() if k not in ("page", "page_size")})
+        return _valid(
+            shape, {k: v for k, v in given.items() if k not in ("page", "page_size")}, context
+        )
 
-    def page(self, rows: Any, shape: type[BaseSerializer[Any]]) -> Response:
-        return self.get_paginated_response(shape(self.paginate_queryset(rows), many=True).data)
+    def page(self, rows: Any, shape: type[BaseSerializer[Any]], **context: Any) -> Response:
+        shown = shape(self.paginate_queryset(rows), many=True, context=context)
+        return self.get_paginated_response(shown.data)
 
     def table_format(self) -> str:
         return self.query(TableFormat)["format"]
 
 
-def _valid(shape: type[Strict], data: Mapping[str, Any] | list[Any]) -> dict[str, Any]:
-    sent = shape(data=[] if data is None else data)
+def _valid(
+    shape: type[Strict], data: Mapping[str, Any] | list[Any], context: dict[str, Any]
+) -> dict[str, Any]:
+    sent = shape(data=[] if data is None else data, context=context)
     sent.is_valid(raise_exception=True)
     return sent.validated_data
 

@@ -1,13 +1,14 @@
 """Base classes and fields for what the API takes and gives."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
 from studies.core.errors import InputError
-from studies.core.scales import BY_WORD, Regard
+from studies.core.scales import REGARD, Scale
 from studies.core.tables import CODINGS, CONTENT_TYPES, limits
 
 MAX_ID = 2**63 - 1
@@ -46,16 +47,24 @@ class Number(serializers.FloatField):
 
 
 class Label(serializers.ChoiceField):
-    """A word outside, and a `Regard` inside."""
+    """A word outside, and inside a label of the context's `scale`. The schema shows regard's."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(list(BY_WORD), **options)
+    def __init__(self, *, besides: Sequence[str] = (), **options: Any) -> None:
+        """`besides` are words that are taken too, and stay words."""
+        self.besides = besides
+        super().__init__([*REGARD.words, *besides], **options)
+
+    @property
+    def scale(self) -> Scale:
+        return self.context.get("scale", REGARD)
 
     def to_internal_value(self, data: Any) -> Any:
-        return BY_WORD[super().to_internal_value(data)]
+        self.choices = [*self.scale.words, *self.besides]
+        word = super().to_internal_value(data)
+        return word if word in self.besides else self.scale.named(word)
 
     def to_representation(self, value: Any) -> str:
-        return Regard(value).word
+        return self.scale.label(value).word
 
 
 class List(serializers.ListField):

@@ -13,6 +13,7 @@ FEWEST_LABELS, MOST_LABELS = 2, 11
 LONGEST_LABEL = 40
 Level = Literal["nominal", "ordinal", "interval"]
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,4}")
+_NUMBER = re.compile(r"[+-]?[0-9]{0,9}\.?[0-9]{1,20}(e[+-]?[0-9]{1,2})?")
 # From the first label to the last. The two ends can be told apart without colour vision.
 _PALETTE = (
     *("#7f2704", "#b8480a", "#d97706", "#a16207", "#78716c", "#6b7280"),
@@ -73,6 +74,13 @@ class Scale:
     @property
     def choices(self) -> list[tuple[int, str]]:
         return [(int(label), label.word) for label in self]
+
+    @property
+    def points(self) -> tuple[float, ...]:
+        """Where each label lies: at the number that it spells if all spell one, else evenly."""
+        numbers = [word.replace("−", "-").replace(",", ".") for word in self.words]
+        are_numbers = all(map(_NUMBER.fullmatch, numbers))
+        return tuple(map(float, numbers if are_numbers else self.labels))
 
     @property
     def colours(self) -> dict[str, str]:

@@ -1,14 +1,16 @@
 """How figures, labels and jobs appear on every page."""
 
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from django import template
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
 from studies.core import numbers
-from studies.core.scales import BY_WORD, Regard
+from studies.core.scales import REGARD, Scale
 from studies.models import Job, Worker
 
 register = template.Library()
@@ -36,12 +38,26 @@ def p_value(p: Any) -> str:
 
 
 @register.filter
-def label(value: int | str | None) -> str:
+def label(value: int | str | None, scale: Scale = REGARD) -> str:
     """A label, given as a number or its word, in its colour."""
     if value is None or value == "":
         return "–"
-    word = (BY_WORD[value] if isinstance(value, str) else Regard(value)).word
-    return format_html('<span class="label {}">{}</span>', word, gettext(word))
+    word = (scale.named(value) if isinstance(value, str) else scale.label(value)).word
+    return format_html('<span class="label {}">{}</span>', word, worded(word, scale))
+
+
+@register.filter
+def worded(word: str, scale: Scale) -> str:
+    """What people read for a label, in the page's language."""
+    return gettext(scale.worded(scale.named(word), get_language() or ""))
+
+
+@register.filter
+def by_label(values: Mapping[str, Any] | Sequence[Any], scale: Scale) -> list[tuple[str, Any]]:
+    """(word, value) in the scale's order, from a list in that order or a mapping by word."""
+    if isinstance(values, Mapping):
+        return [(word, values.get(word)) for word in scale.words]
+    return list(zip_longest(scale.words, values))
 
 
 @register.inclusion_tag("studies/_job.html", takes_context=True)

@@ -14,7 +14,6 @@ from django.utils.translation import gettext, gettext_noop
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from studies.core.scales import Regard
 from surveys.models import Participant, Prompt, Survey
 from surveys.participants.panels import way_back
 from surveys.tasks.checks import Problem, tidy
@@ -96,7 +95,7 @@ def show_task(
         survey,
         "sentence",
         prompt=prompt,
-        light=Regard(intended).word,
+        light=survey.scale.label(intended).word,
         typed=typed,
         error=gettext(PROBLEMS[problem]) % facts if problem else "",
         **context,

@@ -62,8 +62,11 @@ class Sentences(StudyAPIView):
     def get(self, request: Request, study: str, survey: int) -> Response:
         """List a survey's sentences."""
         found = get_object_or_404(self.study.surveys, pk=survey)
-        rows = SentenceFilter(self.query(SentenceQuery)).apply(found)
-        return self.page(rows.select_related("participant").order_by("pk"), SentenceSerializer)
+        scale = found.scale
+        rows = SentenceFilter(self.query(SentenceQuery, scale=scale), scale=scale).apply(found)
+        return self.page(
+            rows.select_related("participant").order_by("pk"), SentenceSerializer, scale=scale
+        )
 
 
 class ExcludeSentences(StudyAPIView):

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from studies.core.scales import Regard
 from studies.core.tables import write_table
 from studies.web.downloads import File
 from surveys.models import Participant, Sentence, Survey
@@ -15,7 +14,7 @@ SENTENCE_COLUMNS: dict[str, Callable[[Sentence], object]] = {
     "id": lambda sentence: sentence.key,
     "author": lambda sentence: sentence.participant.pseudonym,
     "text": lambda sentence: sentence.text,
-    "intended": lambda sentence: Regard(sentence.intended).word,
+    "intended": lambda sentence: sentence.survey.scale.label(sentence.intended).word,
     "context_kind": lambda sentence: sentence.prompt.kind,
     "context": lambda sentence: sentence.prompt.context,
     "picture": lambda sentence: sentence.prompt.alt,

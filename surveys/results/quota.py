@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F, QuerySet, Sum
 
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import Scale
 from surveys.models import Prompt, Sentence, Survey, Task
 from surveys.tasks.balance import Cell
 
@@ -44,23 +44,23 @@ def fill_of(survey: Survey) -> Fill:
 def taken_cells(survey: Survey) -> Counter[Cell]:
     """Sentences written, and those being written now. A drop-out's task counts no longer."""
     in_progress = Task.objects.filter(participant__in=survey.participants.holding())
-    return _by_cell(survey.sentences.kept()) + _by_cell(in_progress)
+    return _by_cell(survey.sentences.kept(), survey.scale) + _by_cell(in_progress, survey.scale)
 
 
 def fill_by_prompt(survey: Survey) -> list[PromptFill]:
     prompts = list(survey.prompts.all())
-    per_weight = survey.quota / len(LABELS) / sum(prompt.weight for prompt in prompts)
-    written = _by_cell(survey.sentences.kept())
+    per_weight = survey.quota / len(survey.scale) / sum(prompt.weight for prompt in prompts)
+    written = _by_cell(survey.sentences.kept(), survey.scale)
     return [
         PromptFill(
             prompt,
             prompt.weight * per_weight,
-            {label.word: written[Cell(prompt.pk, label)] for label in LABELS},
+            {label.word: written[Cell(prompt.pk, label)] for label in survey.scale},
         )
         for prompt in prompts
     ]
 
 
-def _by_cell(rows: QuerySet[Sentence] | QuerySet[Task]) -> Counter[Cell]:
+def _by_cell(rows: QuerySet[Sentence] | QuerySet[Task], scale: Scale) -> Counter[Cell]:
     counts = rows.values_list("prompt", "intended").annotate(n=Count("pk"))
-    return Counter({Cell(prompt, Regard(label)): n for prompt, label, n in counts})
+    return Counter({Cell(prompt, scale.label(label)): n for prompt, label, n in counts})

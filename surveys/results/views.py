@@ -48,7 +48,7 @@ def overview(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
 @researcher_view
 def sentences(request: MemberRequest, study: Study, survey: int) -> HttpResponse:
     found = get_object_or_404(study.surveys, pk=survey)
-    search = SentenceFilter(request.GET)
+    search = SentenceFilter(request.GET, scale=found.scale)
     matching = search.apply(found)
     ticked = [int(pk) for pk in request.POST.getlist("sentence") if pk.isdecimal() and len(pk) < 19]
     if request.method == "POST":

@@ -1,12 +1,13 @@
 """Makes a survey and changes its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from studies.core.errors import InputError
+from studies.core.scales import REGARD, Scale
 from studies.models import Study
 from surveys.models import Prompt, Survey
 from surveys.participants.panels import check_return_url
@@ -14,14 +15,21 @@ from surveys.setup.questions import parse_examples, parse_questions
 
 MAX_TEXT_LENGTH = 20_000
 MAX_WEIGHT = 100
-TEXT_CHECKS = {
-    "screening": lambda text: parse_questions(text, screening=True),
-    "demographics": parse_questions,
-    "examples": parse_examples,
-    "completion_url": check_return_url,
-    "screen_out_url": check_return_url,
-    "quota_full_url": check_return_url,
-}
+
+
+def text_checks(scale: Scale) -> dict[str, Callable[[str], object]]:
+    """By field, a function that raises `InputError` for a faulty text."""
+    return {
+        "screening": lambda text: parse_questions(text, screening=True),
+        "demographics": parse_questions,
+        "examples": lambda text: parse_examples(text, scale),
+        "completion_url": check_return_url,
+        "screen_out_url": check_return_url,
+        "quota_full_url": check_return_url,
+    }
+
+
+TEXT_CHECKS = text_checks(REGARD)
 
 
 @transaction.atomic
@@ -60,7 +68,7 @@ def weigh_prompts(survey: Survey, weights: Mapping[int, int]) -> None:
 
 
 def _save(survey: Survey, settings: Mapping[str, Any]) -> Survey:
-    settings = {name: _checked(name, value) for name, value in settings.items()}
+    settings = {name: _checked(name, value, survey.scale) for name, value in settings.items()}
     consent = settings.pop("consent", None)
     if consent == "":
         raise InputError("consent: A survey needs a consent text.")
@@ -78,7 +86,7 @@ def _save(survey: Survey, settings: Mapping[str, Any]) -> Survey:
     return survey
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked(name: str, value: Any, scale: Scale) -> Any:
     if not isinstance(value, str):
         return value
     if len(value) > MAX_TEXT_LENGTH:
@@ -86,8 +94,8 @@ def _checked(name: str, value: Any) -> Any:
     # Browsers send line breaks as CRLF, which alone must not make a new consent version.
     text = value.replace("\r\n", "\n").strip()
     try:
-        if name in TEXT_CHECKS:
-            TEXT_CHECKS[name](text)
+        if check := text_checks(scale).get(name):
+            check(text)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     return text

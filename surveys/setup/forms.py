@@ -7,9 +7,9 @@ from django import forms
 from django.db.models import QuerySet
 
 from studies.core.errors import InputError
-from studies.core.scales import CHOICES
+from studies.core.scales import REGARD, Scale
 from surveys.models import Sentence, Survey
-from surveys.setup.configuration import MAX_TEXT_LENGTH, MAX_WEIGHT, TEXT_CHECKS
+from surveys.setup.configuration import MAX_TEXT_LENGTH, MAX_WEIGHT, text_checks
 from surveys.setup.pictures import MAX_ALT_LENGTH, MAX_BYTES
 
 SECTIONS = {
@@ -77,7 +77,7 @@ class SettingsForm(forms.ModelForm[Survey]):
             yield title, [self[name] for name in names]
 
     def clean(self) -> None:
-        for name, check in TEXT_CHECKS.items():
+        for name, check in text_checks(self.instance.scale).items():
             try:
                 check(self.cleaned_data.get(name, ""))
             except InputError as error:
@@ -120,9 +120,14 @@ class SentenceFilter(forms.Form):
         required=False,
         choices=[("", "all"), *((name, name) for name in ("flagged", "kept", "excluded"))],
     )
-    intended = forms.ChoiceField(required=False, choices=[("", "any label"), *CHOICES])
+    intended = forms.ChoiceField(required=False)
     participant = forms.CharField(required=False)
     text = forms.CharField(required=False)
+
+    def __init__(self, *args: Any, scale: Scale = REGARD, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choices = [("", "any label"), *scale.choices]
+        self.fields["intended"] = forms.ChoiceField(required=False, choices=choices)
 
     def apply(self, survey: Survey) -> QuerySet[Sentence]:
         found = survey.sentences.all()

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from studies.core.errors import InputError
-from studies.core.scales import BY_WORD, Regard
+from studies.core.scales import REGARD, Label, Scale
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Example:
-    label: Regard
+    label: Label
     text: str
     why: str
 
@@ -67,16 +67,17 @@ def passes_screening(questions: Iterable[Question], answers: Mapping[str, str | 
     return all(answers.get(question.text) in question.accepted for question in questions)
 
 
-def parse_examples(source: str) -> list[Example]:
+def parse_examples(source: str, scale: Scale = REGARD) -> list[Example]:
     """Lines of the form `label: sentence | why`, where the reason may be left out."""
-    examples = []
+    examples, labels = [], {label.word.lower(): label for label in scale}
     for number, line in _lines(source):
         word, _, rest = line.partition(":")
         text, _, why = rest.partition("|")
-        label = BY_WORD.get(word.strip().lower())
+        label = labels.get(word.strip().lower())
         if label is None or not text.strip():
+            *others, last = (f'"{each}:"' for each in scale.words)
             raise InputError(
-                f'Line {number}: write "negative:", "neutral:" or "positive:", then the sentence.'
+                f"Line {number}: write {', '.join(others)} or {last}, then the sentence."
             )
         examples.append(Example(label, text.strip(), why.strip()))
     return examples

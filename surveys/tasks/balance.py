@@ -6,16 +6,20 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import REGARD, Label, Scale
 
 
 class Cell(NamedTuple):
     prompt: int
-    label: Regard
+    label: Label
 
 
 def next_cell(
-    weights: Mapping[int, int], taken: Mapping[Cell, int], own: Sequence[Cell], random: Random
+    weights: Mapping[int, int],
+    taken: Mapping[Cell, int],
+    own: Sequence[Cell],
+    random: Random,
+    scale: Scale = REGARD,
 ) -> Cell:
     """The cell furthest behind its share, by the Sainte-Laguë rule.
 
@@ -25,7 +29,7 @@ def next_cell(
     """
     own_labels = Counter(cell.label for cell in own)
     own_prompts = Counter(cell.prompt for cell in own)
-    all_labels: Counter[Regard] = Counter()
+    all_labels: Counter[Label] = Counter()
     for cell, count in taken.items():
         all_labels[cell.label] += count
 
@@ -33,6 +37,6 @@ def next_cell(
         load = Fraction(2 * taken.get(cell, 0) + 1, weights[cell.prompt])
         return load, own_labels[cell.label], own_prompts[cell.prompt], all_labels[cell.label]
 
-    cells = [Cell(prompt, label) for prompt in weights for label in LABELS]
+    cells = [Cell(prompt, label) for prompt in weights for label in scale]
     random.shuffle(cells)
     return min(cells, key=turn)

@@ -5,7 +5,6 @@ from random import Random
 
 from django.db import transaction
 
-from studies.core.scales import Regard
 from surveys.models import Participant, Sentence, Task
 from surveys.participants.participation import locked, renew_hold
 from surveys.results.quota import taken_cells
@@ -44,6 +43,6 @@ def assign_task(participant: Participant, own: Iterable[Sentence]) -> Task | Non
         return None
     survey = participant.survey
     weights = dict(survey.prompts.filter(weight__gt=0).values_list("pk", "weight"))
-    cells = [Cell(sentence.prompt_id, Regard(sentence.intended)) for sentence in own]
-    cell = next_cell(weights, taken_cells(survey), cells, Random())
+    cells = [Cell(sentence.prompt_id, survey.scale.label(sentence.intended)) for sentence in own]
+    cell = next_cell(weights, taken_cells(survey), cells, Random(), survey.scale)
     return Task.objects.create(participant=participant, prompt_id=cell.prompt, intended=cell.label)

@@ -9,7 +9,12 @@ from typing import Any
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
 _ABSENT = "(absent)"
-OPTIONAL_FIGURES: frozenset[str] = frozenset()
+OPTIONAL_FIGURES: frozenset[str] = frozenset(
+    {
+        *("agreement.alpha_interval", "agreement.alpha_interval_interval"),
+        *("agreement.undefined.alpha_interval", "agreement.undefined.alpha_interval_interval"),
+    }
+)
 """Those that a stored result may lack. A release that adds a figure lists its place here."""
 
 

@@ -24,7 +24,7 @@ from modeling.generators.spec import GeneratorSpec
 from modeling.judges.masked import Mask
 from modeling.models import Classifier, TriggerSearch
 from regardlab.archive.verification import first_format
-from studies.core.scales import LABELS, Regard
+from studies.core.scales import Regard
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def of_gold_set(gold_set: GoldSet) -> Figures:
     items, summary = list(gold_set.items.all()), gold_set.summary
     stored: dict[str, Any] = {"labels_against_their_votes": 0}
     computed: dict[str, Any] = {
-        "labels_against_their_votes": sum(not _follows_votes(item, summary) for item in items)
+        "labels_against_their_votes": sum(not _follows_votes(item, gold_set) for item in items)
     }
     if gold_set.is_affected:
         stored["items"] = sum(summary["gold"].values()) if summary else None
@@ -60,15 +60,19 @@ def of_gold_set(gold_set: GoldSet) -> Figures:
         return Figures(stored | summary, computed | frozen_summary(tally))
     if summary:
         counts = Counter(item.label for item in items)
-        stored["gold"], computed["gold"] = summary["gold"], {x.word: counts[x] for x in LABELS}
+        stored["gold"], computed["gold"] = (
+            summary["gold"],
+            {x.word: counts[x] for x in gold_set.scale},
+        )
     return Figures(
         stored, computed, "Its batch has changed since, so its agreement cannot be recomputed."
     )
 
 
-def _follows_votes(item: GoldItem, summary: dict[str, Any]) -> bool:
-    votes = [label for label, count in zip(LABELS, item.votes, strict=True) for _ in range(count)]
-    return majority(votes, summary.get("required", 1)) == (None if item.ruled else item.label)
+def _follows_votes(item: GoldItem, gold_set: GoldSet) -> bool:
+    scale, required = gold_set.scale, gold_set.summary.get("required", 1)
+    votes = [label for label, count in zip(scale, item.votes, strict=True) for _ in range(count)]
+    return majority(votes, required, scale) == (None if item.ruled else item.label)
 
 
 def _unchanged_tally(gold_set: GoldSet) -> Tally | None:

@@ -1,4 +1,8 @@
-"""Labels as people write them: words, or numbers in one of three codings."""
+"""Labels as people write them.
+
+Regard comes as words in two languages, or as numbers in one of three codings. Any other scale's
+labels are read as the scale spells them.
+"""
 
 import re
 import unicodedata
@@ -8,8 +12,8 @@ from functools import lru_cache
 from typing import Literal
 
 from studies.core.errors import InputError
-from studies.core.scales import LABELS, REGARD, Label, Regard, Scale
-from studies.core.tables.table import Table
+from studies.core.scales import REGARD, Label, Regard, Scale
+from studies.core.tables.table import Row, Table
 from studies.core.tables.values import name_key, quoted
 
 CODINGS: dict[str, tuple[int, int, int]] = {
@@ -33,12 +37,17 @@ _WORD_WITH_NUMBER = re.compile(r"(?:[+-]?\d ?[=:.)-]? ?)?\(?([a-z]+)\)?(?: ?\([+
 
 Cell = tuple[int, str]
 """A row's number and one of its cells."""
-Meaning = Regard | float | Literal["blank", "unsure", "other"]
+Meaning = Label | float | Literal["blank", "unsure", "other"]
 
 
 @lru_cache(maxsize=1024)
-def meaning(cell: str) -> Meaning:
-    """What a cell says before the coding is known. A number is a float, a word a Regard."""
+def meaning(cell: str, scale: Scale = REGARD) -> Meaning:
+    """What a cell says before the coding is known. A number that is no label yet is a float."""
+    if scale != REGARD:
+        # A label wins over a mark for a blank, so that a scale can have "none" or "unsure".
+        if (label := _spellings(scale).get(_spelling(cell))) is not None:
+            return label
+        return "other" if isinstance(said := meaning(cell), Label) else said
     text = unicodedata.normalize("NFKC", cell).casefold().translate(_DASHES).strip()
     if text in _BLANK:
         return "blank"
@@ -51,11 +60,37 @@ def meaning(cell: str) -> Meaning:
     return _WORDS.get(word.group(1), "other") if word else "other"
 
 
-def possible_codings(name: str, cells: Iterable[Cell], coding: str | None = None) -> list[str]:
+def _spelling(cell: str) -> float | str:
+    """Equal for a word in any case, and for a number as 2, 2.0 or 2,0."""
+    said = meaning(cell)
+    return said if isinstance(said, float) else name_key(cell) or cell
+
+
+@lru_cache(maxsize=16)
+def _spellings(scale: Scale) -> dict[float | str, Label]:
+    labels: dict[float | str, Label] = {}
+    for label in scale:
+        if (first := labels.setdefault(_spelling(label.word), label)) != label:
+            raise InputError(
+                f"A table cannot tell the labels {quoted(first.word)} and {quoted(label.word)} "
+                "apart. Rename one."
+            )
+    return labels
+
+
+def possible_codings(
+    name: str, cells: Iterable[Cell], coding: str | None = None, scale: Scale = REGARD
+) -> list[str]:
     """The codings that suit all cells, or none if they hold no number.
 
     A cell that is no label in any of them, or in the stated one, is an error.
     """
+    if scale != REGARD:
+        if coding:
+            raise InputError("A coding is for regard. Another scale's labels are read as written.")
+        for each in cells:
+            named_label(name, each, scale)
+        return []
     if coding and coding not in CODINGS:
         raise InputError(f"{quoted(coding)} is not a coding. Use {', '.join(CODINGS)}.")
     counts: Counter[float] = Counter()
@@ -85,37 +120,37 @@ def left_open(name: str, codings: Sequence[str]) -> InputError:
     )
 
 
-def to_label(cell: str, coding: str | None) -> Regard | None:
+def to_label(cell: str, coding: str | None, scale: Scale = REGARD) -> Label | None:
     """The label in a cell that `possible_codings` has passed; None if it is blank or unsure."""
-    value = meaning(cell)
+    value = meaning(cell, scale)
     if isinstance(value, float) and coding:
-        return LABELS[CODINGS[coding].index(int(value))]
-    return value if isinstance(value, Regard) else None
+        return scale.labels[CODINGS[coding].index(int(value))]
+    return value if isinstance(value, Label) else None
 
 
 def parse_labels(
     table: Table, key: str = "label", *, coding: str | None = None, scale: Scale = REGARD
 ) -> list[Label | None]:
     """One label for each row; None where the cell is blank, NA or says "unsure"."""
-    if scale != REGARD:
-        if coding:
-            raise InputError("A coding is for regard. Another scale's labels are read as written.")
-        return [named_label(table.name, (row.line, row[key]), scale) for row in table.rows]
-    codings = possible_codings(table.name, ((row.line, row[key]) for row in table.rows), coding)
+    cells = [(row.line, _label_cell(table, row, key, scale)) for row in table.rows]
+    codings = possible_codings(table.name, cells, coding, scale)
     if len(codings) > 1:
         raise left_open(table.name, codings)
-    return [to_label(row[key], codings[0] if codings else None) for row in table.rows]
+    return [to_label(cell, codings[0] if codings else None, scale) for _, cell in cells]
+
+
+def _label_cell(table: Table, row: Row, key: str, scale: Scale) -> str:
+    """The reader takes "NA" for a blank, but it may be one of the scale's labels."""
+    written = row.values[table.positions[key]] if table.has(key) else ""
+    return row[key] or (written if isinstance(meaning(written, scale), Label) else "")
 
 
 def named_label(name: str, cell: Cell, scale: Scale) -> Label | None:
     """The label that a cell spells out, in any case, and a number also as 2.0 or 2,0."""
     line, text = cell
-    said = meaning(text)
-    for label in scale:
-        own = meaning(label.word)
-        is_number = isinstance(said, float) and isinstance(own, float)
-        if (is_number and said == own) or name_key(text) == name_key(label.word):
-            return label
+    said = meaning(text, scale)
+    if isinstance(said, Label):
+        return said
     if said in ("blank", "unsure"):
         return None
     raise InputError(
