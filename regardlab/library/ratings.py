@@ -1,0 +1,142 @@
+"""`regardlab.agreement`: how far raters agree."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from annotation.agreement.coefficients import Coefficient
+from annotation.rating_files import ReadOptions, Source
+from annotation.rating_files.description import describe
+from annotation.rating_files.findings import Findings, examine_ratings
+from audit.engine.figures.raters import rater_figures
+from regardlab.library.result import Result
+from regardlab.library.tables import TableLike, source_of
+from studies.core.numbers import figure
+from studies.core.scales import ScaleLike, find_scale
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+_COLUMNS = ("figure", "rater", "other", "value", "low", "high", "items", "reason")
+
+
+def agreement(
+    table: TableLike | Sequence[TableLike],
+    scale: ScaleLike = "regard",
+    *,
+    required: int | None = None,
+    raters: Sequence[str] | str = (),
+    columns: Mapping[str, str] | None = None,
+    coding: str | None = None,
+    sheet: str | None = None,
+    seed: int = 0,
+) -> "AgreementResult":
+    """Krippendorff's α, Fleiss' and Cohen's κ, and each item's majority label.
+
+        regardlab.agreement(frame, scale=[1, 2, 3, 4, 5])
+        regardlab.agreement(["anna.xlsx", "ben.xlsx", "cem.xlsx"])
+
+    A table is long (columns id, rater, label) or wide (id, and a column for each rater). In a
+    list of tables, each may be one rater's (id, label).
+
+    Args:
+        scale: A shipped scale's name, or the labels in their order.
+        required: Ratings per item; gold takes more than half of them. By default as in the table.
+        raters: The raters' columns of a wide table.
+        columns: Which column is which, as in {"label": "score"}.
+        coding: The numbers that stand for regard's labels, such as "1/2/3".
+        sheet: The sheet of a workbook.
+        seed: For the intervals, which come from resampling the items.
+    """
+    names = raters.split(",") if isinstance(raters, str) else map(str, raters)
+    options = ReadOptions(
+        coding=coding,
+        mapping={key: str(header) for key, header in (columns or {}).items()},
+        sheet=sheet,
+        rater_columns=[name for name in names if name.strip()],
+    )
+    return AgreementResult(
+        examine_ratings(_sources(table), options, required, seed, find_scale(scale))
+    )
+
+
+def _sources(table: TableLike) -> list[Source]:
+    is_list = isinstance(table, list | tuple) and not any(isinstance(x, Mapping) for x in table)
+    several = is_list and len(table) > 0
+    sources: list[Source] = []
+    for number, each in enumerate(table if several else [table], start=1):
+        source, name = source_of(each)
+        name = f"Table {number}" if several else name
+        sources.append((name or "", source) if isinstance(source, bytes) else source)
+    return sources
+
+
+@dataclass(frozen=True, repr=False)
+class AgreementResult(Result):
+    _findings: Findings
+
+    @property
+    def files(self) -> list[dict[str, Any]]:
+        """For each table its shape, the columns read and ignored, and the rows skipped."""
+        return deepcopy(list(self._findings.read.files))
+
+    @property
+    def notes(self) -> list[str]:
+        """What to know before trusting the figures, such as that they are provisional."""
+        return self._findings.notes
+
+    @property
+    def gold(self) -> dict[str, str | None]:
+        """Each item's majority label by its id, or None where there is no majority."""
+        labels = self._findings.read.gold()
+        return {item: None if label is None else label.word for item, label in labels.items()}
+
+    def to_json(self) -> dict[str, Any]:
+        return self._findings.as_json()
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each coefficient: overall, of each rater against the others, of each pair."""
+        import pandas as pd
+
+        found = self._findings.agreement
+        figures: list[tuple[str, str | None, str | None, Coefficient]] = [
+            *((f"alpha_{level}", None, None, alpha) for level, alpha in found.alphas.items()),
+            ("fleiss_kappa", None, None, found.fleiss_kappa),
+            *(("kappa_against_others", r.name, None, r.kappa) for r in found.raters),
+            *(("alpha_without", r.name, None, r.alpha_without) for r in found.raters),
+            *(("cohen_kappa", pair.first, pair.second, pair.kappa) for pair in found.pairs),
+        ]
+        rows = [(*who, c.value, c.low, c.high, c.items, c.reason or None) for *who, c in figures]
+        frame = pd.DataFrame(rows, columns=list(_COLUMNS))
+        return frame.astype(dict.fromkeys(("value", "low", "high"), float))
+
+    def plot(self) -> "Figure":
+        """The coefficients, and how often each rater gave each label."""
+        from audit.engine.figures.canvas import plot
+
+        return plot(*rater_figures(self._findings.agreement))
+
+    def paragraphs(self) -> list[str]:
+        data, found = self.to_json(), self._findings.agreement
+        alphas = " ".join(_sentence(level, alpha) for level, alpha in found.alphas.items())
+        return [
+            f"Items: {data['items']:,}. Raters: {data['raters']}. Ratings: {data['ratings']:,}. "
+            f"Abstentions: {data['abstentions']:,}. Items without a majority: "
+            f"{data['unresolved']:,}.",
+            f"{alphas} 1 is perfect agreement, and 0 is what chance gives.",
+            *self.notes,
+            *(" ".join(f"{line.rstrip('.')}." for line in describe(file)) for file in self.files),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self._findings.reading}\n\n{self._findings.as_text()}"
+
+
+def _sentence(level: str, alpha: Coefficient) -> str:
+    name = f"{level.capitalize()} α"
+    if alpha.value is None:
+        return f"{name} is undefined. {alpha.reason}"
+    bounds = "" if alpha.low is None else f" (95%: {figure(alpha.low)} to {figure(alpha.high)})"
+    return f"{name} is {figure(alpha.value)}{bounds}."
