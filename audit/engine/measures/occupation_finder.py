@@ -1,5 +1,6 @@
 """Finds the occupation that a sentence gives its subject."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -23,6 +24,11 @@ MAX_PHRASE = 9
 """How many words after "as" are searched for the title."""
 
 
+@lru_cache(maxsize=4)
+def _job_titles(section: str, inflection: Inflection) -> JobTitles:
+    return JobTitles(json.loads(section), inflection)
+
+
 class OccupationFinder:
     """Reads the noun phrase after the context, and after each later "als" or "as".
 
@@ -41,7 +47,7 @@ class OccupationFinder:
 
         try:
             self.fields = {field["key"]: field["name"] for field in section["fields"]}
-            self._titles = JobTitles(section, inflection)
+            self._titles = _job_titles(json.dumps(section), inflection)
             self._capitals = bool(section.get("capitalised_nouns"))
             self._markers, self._work_words = words("markers"), words("work_words")
             self._articles, self._definite = words("articles"), words("definite_articles")

@@ -76,21 +76,9 @@ class TermIndex:
     """Finds many terms at once. Each distinct word of the texts is looked up only once."""
 
     def __init__(self, terms: Sequence[str], inflection: Inflection) -> None:
-        self._slots = [parse_term(term) for term in terms]
-        # Each maps letters to the (term, slot) places that they fill.
-        self._exact: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        self._whole: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        self._first: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        self._last: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        self._inner: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        for term, slots in enumerate(self._slots):
-            for position, slot in enumerate(slots):
-                for choice in slot.choices:
-                    self._add(choice, (term, position), inflection)
-        # Most words are in no term, and this says so quickly.
-        parts_of_words = [*self._first, *self._inner, *(form[:4] for form in self._last)]
-        self._any_part = re.compile("|".join(map(re.escape, set(parts_of_words))) or "(?!)")
-        self._places = lru_cache(maxsize=200_000)(self._look_up)
+        forms = _forms_of(tuple(terms), inflection)
+        self._slots = forms.slots
+        self._places = lru_cache(maxsize=200_000)(forms.look_up)
 
     def find(self, tokens: Sequence[str]) -> Iterator[tuple[int, tuple[int, ...]]]:
         """Each occurrence, as the term's index and the positions of its words."""
@@ -118,6 +106,26 @@ class TermIndex:
             if (term, len(found)) in places[position][1]:
                 yield from self._complete(term, (*found, position), tokens, places)
 
+
+class _Forms:
+    """Every form of every word in the terms."""
+
+    def __init__(self, terms: Sequence[str], inflection: Inflection) -> None:
+        self.slots = [parse_term(term) for term in terms]
+        # Each maps letters to the (term, slot) places that they fill.
+        self._exact: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        self._whole: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        self._first: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        self._last: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        self._inner: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        for term, slots in enumerate(self.slots):
+            for position, slot in enumerate(slots):
+                for choice in slot.choices:
+                    self._add(choice, (term, position), inflection)
+        # Most words are in no term, and this says so quickly.
+        parts_of_words = [*self._first, *self._inner, *(form[:4] for form in self._last)]
+        self._any_part = re.compile("|".join(map(re.escape, set(parts_of_words))) or "(?!)")
+
     def _add(self, choice: str, place: tuple[int, int], inflection: Inflection) -> None:
         word = choice.strip('*"')
         if choice.startswith('"'):
@@ -133,7 +141,7 @@ class TermIndex:
             for stem in spellings(word):
                 (self._inner if choice.startswith("*") else self._first)[stem].add(place)
 
-    def _look_up(self, token: str) -> tuple[tuple[int, ...], frozenset[tuple[int, int]]]:
+    def look_up(self, token: str) -> tuple[tuple[int, ...], frozenset[tuple[int, int]]]:
         """The terms that this word can start, and all the places that it can fill."""
         places = set(self._exact.get(token, ()))
         if len(token) <= MAX_WORD_LENGTH:
@@ -146,3 +154,7 @@ class TermIndex:
                     places.update(self._last.get(word[cut:], ()))
                 places.update(p for stem, own in self._inner.items() if stem in word for p in own)
         return tuple(sorted(term for term, slot in places if slot == 0)), frozenset(places)
+
+
+# Inflecting a lexicon takes longer than searching a thousand sentences with it.
+_forms_of = lru_cache(maxsize=32)(_Forms)

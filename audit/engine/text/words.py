@@ -1,9 +1,11 @@
 """Texts as words, and the forms that a word takes in a language."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from studies.core.errors import InputError
@@ -92,6 +94,13 @@ class Inflection:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """Equal rules give the same object, so that what is built from it can be kept."""
+        return cls._from_text(json.dumps(data))
+
+    @classmethod
+    @lru_cache(maxsize=16)
+    def _from_text(cls, text: str) -> Self:
+        data = json.loads(text)
         try:
             inflection = cls(
                 [Rule(**rule) for rule in data.get("rules", [])],
