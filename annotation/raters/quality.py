@@ -4,7 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from scipy.stats import binom
+from scipy.special import bdtr
 
 from annotation.models import Rater, Rating
 from studies.models import Study
@@ -46,7 +46,7 @@ class Quality:
     def concerns(self) -> list[str]:
         """Reasons to take a closer look. Nobody is excluded automatically."""
         found = {
-            "misses checks": binom.cdf(self.checks_right, self.checks, CAREFUL_CHECK_RATE) < 0.05,
+            "misses checks": bdtr(self.checks_right, self.checks, CAREFUL_CHECK_RATE) < 0.05,
             "hasty": len(self.seconds) >= 20 and (self.hasty_share or 0) > 0.25,
             "often disagrees": self.compared >= 20 and (self.agreement or 0) < 0.6,
         }

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import norm
+from scipy.special import ndtri
 
 from modeling.classifiers.evaluation.metrics import proportion
 from modeling.classifiers.saved.manifest import Check, Estimate, Fairness, PairShift
@@ -82,6 +82,6 @@ def paired_shift(first: np.ndarray, second: np.ndarray) -> Estimate:
     (2005): Wald's, after adding half a sentence to each cell of the two-by-two table."""
     only_first, only_second = int((first & ~second).sum()), int((~first & second).sum())
     n, difference = len(first) + 2, only_first - only_second
-    half = norm.ppf(0.975) * np.sqrt(only_first + only_second + 1 - difference**2 / n) / n
+    half = ndtri(0.975) * np.sqrt(only_first + only_second + 1 - difference**2 / n) / n
     low, high = np.clip([difference / n - half, difference / n + half], -1, 1).tolist()
     return Estimate(difference / len(first), low, high)

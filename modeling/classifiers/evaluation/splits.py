@@ -9,7 +9,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold
 
 from modeling.classifiers.examples import Example, label_columns
 from studies.core.errors import InputError
@@ -48,6 +47,8 @@ def clusters(examples: Sequence[Example]) -> np.ndarray:
 
 
 def folds(examples: Sequence[Example], seed: int) -> list[Split]:
+    from sklearn.model_selection import StratifiedGroupKFold  # Slow, and few processes train.
+
     labels, groups = label_columns(examples), clusters(examples)
     scale = examples[0].scale
     _check_labels(examples, scale, FOLDS, "The training split")
