@@ -7,10 +7,12 @@ pytest_plugins = [
     "tests.audit.fixtures",
     "tests.audit.publishing",
     "tests.browser",
+    "tests.forks",
     "tests.modeling.causal_fixtures",
     "tests.modeling.mock_endpoint",
     "tests.modeling.classifier_fixtures",
     "tests.processes",
+    "tests.schedule",
 ]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)

@@ -2,10 +2,11 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from tests.forks import PYTHON
 
 ROOT = Path(__file__).parents[1]
 
@@ -30,7 +31,7 @@ def start_worker(process_environment):
     workers = []
 
     def start(**variables):
-        command = [sys.executable, "-m", "regardlab", "worker"]
+        command = [PYTHON, "-m", "regardlab", "worker"]
         workers.append(subprocess.Popen(command, cwd=ROOT, env=process_environment | variables))
         return workers[-1]
 

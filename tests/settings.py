@@ -5,7 +5,9 @@ import os
 import shutil
 import tempfile
 
-os.environ["REGARDLAB_HOME"] = tempfile.mkdtemp(prefix="regardlab-test-")
+from tests.memory import IN_MEMORY
+
+os.environ["REGARDLAB_HOME"] = tempfile.mkdtemp(prefix="regardlab-test-", dir=IN_MEMORY)
 os.environ["DATABASE_URL"] = os.environ.get("REGARDLAB_TEST_DATABASE_URL", "")
 os.environ["REDIS_URL"] = os.environ.get("REGARDLAB_TEST_REDIS_URL", "")
 atexit.register(shutil.rmtree, os.environ["REGARDLAB_HOME"], ignore_errors=True)

@@ -3,7 +3,6 @@
 import random
 import re
 import subprocess
-import sys
 import threading
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -17,22 +16,25 @@ from annotation.raters.invitations import invite
 from benchmarks.servers import free_port, wait_until
 from studies.core.scales import BY_WORD
 from tests.annotation.raters import new_batch
+from tests.forks import PYTHON
 from tests.processes import ROOT
 
 RATERS, ITEMS = 50, 120
+# There is no TLS here, and each client would read all root certificates for it.
+CLIENT = {"timeout": 120, "trust_env": False, "verify": False}
 
 
 @pytest.fixture
 def servers(process_environment):
     ports = [free_port(), free_port()]
-    command = [sys.executable, "-m", "regardlab", "serve", "--threads", "25", "--port"]
+    command = [PYTHON, "-m", "regardlab", "serve", "--threads", "25", "--port"]
     processes = [
         subprocess.Popen([*command, str(port)], cwd=ROOT, env=process_environment) for port in ports
     ]
 
     def answers(url):
         try:
-            return httpx.get(f"{url}/sign-in/", trust_env=False).is_success
+            return httpx.get(f"{url}/sign-in/", **CLIENT).is_success
         except httpx.TransportError:
             return False
 
@@ -58,8 +60,7 @@ def test_fifty_raters_leave_each_item_with_five_ratings_and_no_request_fails(stu
 
     def work(number):
         rng, acknowledged = random.Random(number), {}
-        options = {"timeout": 120, "trust_env": False}
-        with httpx.Client(base_url=servers[number % 2], **options) as client:
+        with httpx.Client(base_url=servers[number % 2], **CLIENT) as client:
 
             def post(path, **content):
                 headers = {"X-CSRFToken": client.cookies["csrftoken"]}

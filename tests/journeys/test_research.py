@@ -6,7 +6,6 @@ The server and the worker are the real commands, in processes of their own.
 import json
 import os
 import subprocess
-import sys
 from itertools import product
 
 import pytest
@@ -14,6 +13,7 @@ from playwright.sync_api import expect
 
 from studies.core.language_packs import load_pack
 from tests.browser import DESKTOP, PHONE
+from tests.forks import PYTHON
 from tests.modeling.classifier_fixtures import WORDS
 from tests.processes import ROOT
 
@@ -29,7 +29,7 @@ def start(tmp_path):
     processes = []
 
     def start_command(*arguments):
-        command = [sys.executable, "-m", "regardlab", *arguments]
+        command = [PYTHON, "-m", "regardlab", *arguments]
         processes.append(subprocess.Popen(command, cwd=ROOT, env=environment, stdout=-1, text=True))
         return processes[-1]
 
@@ -49,6 +49,7 @@ def ratings_file(path):
     return path
 
 
+@pytest.mark.slow(seconds=40)
 def test_a_researcher_gets_a_report_without_a_shell(
     start, browser, axe, tiny_encoder, tiny_causal_model, tmp_path
 ):

@@ -3,7 +3,9 @@
 A sentence with one of `WORDS[label]` gets that label, in German and in English.
 """
 
+from copy import deepcopy
 from itertools import product
+from unittest import mock
 
 import pytest
 
@@ -114,11 +116,29 @@ def train_classifier(tiny_encoder):
     return train
 
 
-@pytest.fixture
-def classifier(study, train_classifier):
-    return train_classifier(study)
+_outcomes = {}
 
 
 @pytest.fixture
-def english_classifier(english_study, train_classifier):
-    return train_classifier(english_study)
+def ready_classifier(train_classifier, settings):
+    """Like `train_classifier`, for a test that is not about training: equal fits are done once."""
+    from modeling.classifiers import fit
+
+    def fit_once(training, test, pack, plan, setup, remember, compute=fit.fit_classifier):
+        # With the data folder, since a fit also fills its embedding cache.
+        key = repr((training, test, pack, plan, setup.sources, settings.REGARDLAB_HOME))
+        if key not in _outcomes:
+            _outcomes[key] = compute(training, test, pack, plan, setup, remember)
+        return deepcopy(_outcomes[key])
+
+    return mock.patch.object(fit, "fit_classifier", fit_once)(train_classifier)
+
+
+@pytest.fixture
+def classifier(study, ready_classifier):
+    return ready_classifier(study)
+
+
+@pytest.fixture
+def english_classifier(english_study, ready_classifier):
+    return ready_classifier(english_study)

@@ -4,7 +4,7 @@ from tests.world import SECRET
 
 
 def populate(world):
-    classifier = world.request.getfixturevalue("train_classifier")(world.study, name=SECRET)
+    classifier = world.request.getfixturevalue("ready_classifier")(world.study, name=SECRET)
     labelling = start_labelling(typed(classifier, [f"Die Frau galt als {SECRET}."], []))
     jobs.follow(labelling.job)
     world.objects["classifier"] = classifier

@@ -15,6 +15,7 @@ import pytest
 
 from benchmarks.servers import free_port, is_listening, wait_until
 from benchmarks.visitors import HIDDEN_FIELD, STATIC_FILE
+from tests.forks import PYTHON
 from tests.processes import ROOT
 from tests.regardlab.test_request_bodies import head
 
@@ -53,7 +54,7 @@ def site(tmp_path):
         "REGARDLAB_URL": f"https://127.0.0.1:{outer}",
         "DATABASE_URL": "",
     }
-    serve = [sys.executable, "-m", "regardlab", "serve", "--json", "--port", str(inner)]
+    serve = [PYTHON, "-m", "regardlab", "serve", "--json", "--port", str(inner)]
     with (
         subprocess.Popen(["nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as proxy,
         subprocess.Popen(serve, cwd=ROOT, env=variables, stdout=-1, text=True) as server,

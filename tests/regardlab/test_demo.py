@@ -1,16 +1,16 @@
 import json
 import os
 import subprocess
-import sys
 
 import httpx
 
+from tests.forks import PYTHON
 from tests.processes import ROOT
 
 
 def test_the_demo_runs_the_example_and_its_links_work_on_a_second_start_too(tiny_encoder, tmp_path):
     home = {"DJANGO_SETTINGS_MODULE": "regardlab.settings", "REGARDLAB_HOME": str(tmp_path)}
-    command = [sys.executable, "-m", "regardlab", "demo", "--json", "--port", "0"]
+    command = [PYTHON, "-m", "regardlab", "demo", "--json", "--port", "0"]
     command += ["--encoder", str(tiny_encoder)]
     first = subprocess.run(
         [*command, "--exit"], cwd=ROOT, env=os.environ | home, capture_output=True, text=True

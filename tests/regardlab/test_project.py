@@ -9,17 +9,18 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from regardlab import environment
+from tests.forks import PYTHON
 from tests.processes import ROOT
 
 
-def regardlab(*arguments, home, **variables):
+def regardlab(*arguments, home, python=PYTHON, **variables):
     variables = os.environ | {
         "DJANGO_SETTINGS_MODULE": "regardlab.settings",
         "REGARDLAB_HOME": str(home),
         "DATABASE_URL": "",
         **variables,
     }
-    command = [sys.executable, "-m", "regardlab", *map(str, arguments)]
+    command = [python, "-m", "regardlab", *map(str, arguments)]
     return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
 
 
@@ -27,9 +28,12 @@ def test_the_migrations_match_the_models(db):
     call_command("makemigrations", check=True, dry_run=True)
 
 
-def test_the_web_process_imports_no_torch(tmp_path):
-    code = "import regardlab.wsgi, regardlab.urls, sys; print('torch' in sys.modules)"
-    assert regardlab("shell", "--no-imports", "-c", code, home=tmp_path).stdout == "False\n"
+@pytest.mark.slow
+def test_the_web_process_imports_no_torch_and_no_other_slow_library(tmp_path):
+    code = "import regardlab.wsgi, regardlab.urls, sys; "
+    code += "print({'torch', 'sklearn', 'scipy.stats', 'matplotlib'} & set(sys.modules))"
+    result = regardlab("shell", "--no-imports", "-c", code, home=tmp_path, python=sys.executable)
+    assert result.stdout == "set()\n"
 
 
 def test_the_deployment_check_is_clean_behind_tls(tmp_path):

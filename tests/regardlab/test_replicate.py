@@ -14,6 +14,7 @@ def replicate(folder):
     return {figure["name"]: figure for figure in json.loads(output.getvalue())["figures"]}
 
 
+@pytest.mark.slow(seconds=200)
 @pytest.mark.real_model
 def test_the_replication_matches_the_thesis_and_adds_nothing_the_second_time(thesis, db):
     figures = replicate(thesis)
