@@ -17,8 +17,8 @@ from importlib import import_module
 # None of them reads Django's settings when it is imported.
 LIBRARIES = """
     django.contrib.admin django.core.management django.db.migrations.executor django.test
-    django_stubs_ext filelock huey limits openpyxl psycopg2.extras pydantic.dataclasses redis requests
-    django.contrib.postgres.fields pygments.lexers rapidfuzz waitress yaml
+    django_stubs_ext filelock huey limits openpyxl psycopg2.extras pydantic.dataclasses
+    django.contrib.postgres.fields pygments.lexers rapidfuzz redis requests waitress yaml
     scipy.stats sklearn.linear_model sklearn.model_selection sentence_transformers
     transformers.models.bert.modeling_bert transformers.models.gpt2.modeling_gpt2
 """
