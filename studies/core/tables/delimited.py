@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TextIO
@@ -63,10 +64,15 @@ def parse_delimited(
 ) -> tuple[list[Line], tuple[str, ...]]:
     """The rows after the first `start` characters, and notes on their quotation marks."""
 
-    def lines(**dialect: Any) -> list[Line]:
+    def rows(**dialect: Any) -> Iterator[Line]:
         source = text.marks()
         source.read(start)
-        return _lines(source, text.name, separator, **dialect)
+        return _rows(source, text.name, separator, **dialect)
+
+    def lines(**dialect: Any) -> list[Line]:
+        deque(rows(**dialect), maxlen=0)  # Keeping cells takes longest, so refuse first.
+        cleaned = ((n, [unguard(clean(cell)) for cell in cells]) for n, cells in rows(**dialect))
+        return [line for line in cleaned if any(line[1])]
 
     has_escapes = '\\"' in text.whole()
     try:
@@ -91,10 +97,9 @@ def parse_delimited(
     )
 
 
-def _lines(source: TextIO, name: str, separator: str, **dialect: Any) -> list[Line]:
-    """Stops at the first row past a limit. Cells are cleaned last, which takes the most time."""
-    lines: list[Line] = []
-    number, widest, length = 1, 0, 0
+def _rows(source: TextIO, name: str, separator: str, **dialect: Any) -> Iterator[Line]:
+    """Stops at the first row past a limit."""
+    number, count, widest, length = 1, 0, 0, 0
 
     def bounded() -> Iterator[str]:
         nonlocal length
@@ -114,15 +119,13 @@ def _lines(source: TextIO, name: str, separator: str, **dialect: Any) -> list[Li
             if joined.strip():
                 if (widest := max(widest, len(cells))) > limits.MAX_COLUMNS:
                     raise limits.too_wide(name, number)
-                limits.check_size(name, len(lines), widest)
+                limits.check_size(name, count, widest)
                 if length > limits.MAX_CELL_LENGTH:
                     limits.check_cells(name, number, cells)
-                lines.append((number, cells))
+                count += 1
+                yield number, cells
             number, length = reader.line_num + 1, 0
     except csv.Error as error:
         if "field limit" in str(error):
             raise limits.cell_too_long(name, number) from None
         raise _BadQuotes(number) from None
-    for _, cells in lines:
-        cells[:] = [unguard(clean(cell)) for cell in cells]
-    return [line for line in lines if any(line[1])]
