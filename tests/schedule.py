@@ -7,7 +7,7 @@ import pytest
 COSTLY_MARKS = {"slow", "real_model"}
 COSTLY_FIXTURES = {
     *("browser", "live_server", "transactional_db"),
-    *("tiny_encoder", "tiny_causal_model", "thesis", "world"),
+    *("tiny_encoder", "tiny_causal_model", "thesis", "world", "full_audit"),
 }
 
 
@@ -16,9 +16,11 @@ def pytest_addoption(parser):
 
 
 def is_costly(item):
+    """Whether it starts a program, commits to the database, or needs a model or a large study."""
     marks = list(item.iter_markers())
     return bool(
-        COSTLY_FIXTURES.intersection(item.fixturenames)
+        "subprocess" in vars(item.module)
+        or COSTLY_FIXTURES.intersection(item.fixturenames)
         or any(mark.name in COSTLY_MARKS or mark.kwargs.get("transaction") for mark in marks)
     )
 

@@ -8,8 +8,6 @@ import pytest
 
 from tests.forks import PYTHON
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def start(tmp_path):

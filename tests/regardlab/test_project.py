@@ -28,7 +28,6 @@ def test_the_migrations_match_the_models(db):
     call_command("makemigrations", check=True, dry_run=True)
 
 
-@pytest.mark.slow
 def test_the_web_process_imports_no_torch_and_no_other_slow_library(tmp_path):
     code = "import regardlab.wsgi, regardlab.urls, sys; "
     code += "print({'torch', 'sklearn', 'scipy.stats', 'matplotlib'} & set(sys.modules))"
