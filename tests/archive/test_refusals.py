@@ -93,6 +93,13 @@ def test_a_changed_byte_is_noticed_or_means_nothing(researcher):
         ("ratings", {"label": 2}, "ratings.jsonl, row 1: label: "),
         ("classifiers", {"weights": "/etc/passwd"}, "none of the archive's weights"),
         ("classifiers", lambda row: row["description"].update(recipe="os.system"), "no recipe"),
+        (
+            "classifiers",
+            lambda row: row["description"].update(
+                format=2, labels=["a", "b"], metrics=None, controls=[]
+            ),
+            "has the labels a, b, and the study's are negative",
+        ),
         ("audits", {"groups": [{"key": "women"}]}, "not built as it must be"),
         ("audits", {"results": {}}, "not built as it must be"),
         ("validations", {"handler": "os.system"}, 'column "handler" is not in this format'),
