@@ -49,10 +49,39 @@ def cells(content, **options):
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize(
     "encoding",
-    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac_roman", "cp850"],
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"],
 )
 def test_every_encoding_and_separator_gives_the_same_rows(encoding, separator):
     assert cells(text_of(delimiter=separator).encode(encoding)) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Sánchez", "Núñez"],
+        ["François", "Peña"],
+        ["Gonçalves", "Männer"],
+        ["Šárka", "Miloš", "Žofie", "Zoë", "Óscar", "ÉLODIE"],
+        ["„Grüße“ – didn’t…", "5 €", "£5", "§ 3", "¿Qué?", "cœur", "½ °"],
+    ],
+)
+def test_a_few_letters_among_much_ascii_come_out_right(names, encoding):
+    content = "group;label\n" + "men;0\n" * 50 + "".join(f"{name};1\n" for name in names)
+    assert [row["group"] for row in cells(content.encode(encoding), columns=[GROUP])][50:] == names
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_umlaut_may_come_late_in_a_large_file(encoding):
+    content = "text\n" + ("x" * 999 + "\n") * 600 + "José\n"
+    assert cells(content.encode(encoding), columns=[TEXT])[-1] == {"text": "José"}
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+@pytest.mark.parametrize("text", [ROWS[2][2], "Männer", "über", "José", "François"])
+def test_mac_roman_and_dos_are_refused_and_not_misread(text, encoding):
+    with pytest.raises(InputError, match=r'row 3: .* Save it as "CSV UTF-8"'):
+        read(f"id,label,text\n1,0,a\n2,0,{text}\n".encode(encoding))
 
 
 AS_PEOPLE_SAVE_IT = {
@@ -159,6 +188,7 @@ def test_two_sheets_that_could_be_meant_need_a_choice():
         ('[{"id": 1, "label": 0, "text": "a"},', "not closed"),
         ('{"id": ' + "[" * 50_000, "not valid JSON"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "old or password-protected Excel"),
+        (b"%PDF-1.7\nid,label,text\n", "is a PDF"),
         (bytes(range(256)), "binary"),
         (xlsx(A=[HEADER, *ROWS])[:-200], "damaged"),
         (xlsx(A=[HEADER, [1, "=A2-1", "a"]]), "row 2: the label is a formula without a saved"),
