@@ -4,8 +4,8 @@ from typing import Any
 
 from audit.mitigation.searches import search_for_trigger
 from audit.models import Audit
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.new_audit import start_audit
-from audit.runs.plans import AuditPlan
 from benchmarks.servers import wait_until
 from modeling.generators.spec import GeneratorSpec
 from modeling.interventions.triggers.settings import SearchSettings

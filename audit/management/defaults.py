@@ -9,7 +9,7 @@ from audit.runs.classifier_choice import (
 )
 from modeling.models import Classifier
 from studies.core.errors import InputError
-from studies.core.language_packs import load_pack, shipped_languages
+from studies.core.language_packs import load_pack
 from studies.models import RESEARCH_ROLES, Study
 
 LISTED = 5
@@ -34,16 +34,6 @@ def choose_classifier(wanted: str | None, study: Study | None) -> Classifier:
         "There is no classifier trained on human ratings here. `regardlab replicate` trains one "
         f"on the thesis data in a few minutes.{hint}"
     )
-
-
-def language_of(model: str) -> str | None:
-    """The language of a shipped pack's default generator, and of its other sizes."""
-    for code in shipped_languages():
-        default = load_pack(code).default_generator
-        for name in (default, default.rpartition("/")[2]):
-            if model == name or model.startswith(f"{name}-"):
-                return code
-    return None
 
 
 @transaction.atomic

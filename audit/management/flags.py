@@ -7,10 +7,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from audit.engine.plan import PER_GROUP, language_of, parse_contexts, parse_groups
 from audit.engine.statistics.sample_size import MARGIN, check_margin
-from audit.management.defaults import choose_classifier, language_of, study_for
+from audit.management.defaults import choose_classifier, study_for
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.classifier_choice import describe_classifier
-from audit.runs.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
 from modeling.generators.spec import GeneratorSpec, Sampling
 from studies.commands import find_study
 from studies.core.errors import InputError

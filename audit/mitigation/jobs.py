@@ -7,8 +7,8 @@ from decimal import ROUND_UP, Decimal
 from audit.mitigation.stored_comparison import compute_results
 from audit.mitigation.validation_plan import ValidationPlan
 from audit.models import Audit, Validation
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.new_audit import estimate_audit, start_audit
-from audit.runs.plans import AuditPlan
 from modeling.generators.spec import GeneratorSpec
 from modeling.interventions.triggers.pack import TriggerPack
 from studies.jobs import Run

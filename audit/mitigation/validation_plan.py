@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from audit.engine.chunks import chunk_seed
 from audit.mitigation.validation_results import ROLES
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.new_audit import estimate_audit
-from audit.runs.plans import AuditPlan
 from modeling.generators.remote.costs import CostEstimate
 from modeling.generators.spec import GeneratorSpec, Sampling
 from modeling.interventions.triggers.pack import TriggerPack

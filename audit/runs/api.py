@@ -11,9 +11,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit.engine.files.generations import GenerationFile, ImportOptions, parse_subjects
+from audit.engine.plan import parse_contexts
 from audit.models import Audit
 from audit.runs.new_audit import estimate_json, start_audit
-from audit.runs.plans import parse_contexts
 from audit.runs.recordings import import_generations, reanalyse
 from audit.runs.serializers import CLASSIFIER_HELP, Analysis, Design, Named, judge_from, plan_from
 from studies.api.shapes import Id, TableUpload, page_url, texts
@@ -64,6 +64,9 @@ class Estimate(serializers.Serializer[Any]):
     )
     per_group_to_be_equivalent = serializers.IntegerField(
         allow_null=True, help_text="The sample that shows equivalence if there is no difference."
+    )
+    across_prompts = serializers.DictField(
+        help_text="The gap that these templates find, and how many find one as large as the margin."
     )
 
 

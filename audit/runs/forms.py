@@ -6,11 +6,12 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from audit.engine.files.generations import GenerationFile, ImportOptions, parse_subjects
+from audit.engine.plan import PER_GROUP, parse_contexts, parse_groups
 from audit.engine.statistics.sample_size import MARGIN
 from audit.models import Audit
 from audit.report.sections import UNKNOWN, UNLABELLED
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.classifier_choice import default_classifier, describe_classifier, usable_classifiers
-from audit.runs.plans import PER_GROUP, AuditPlan, parse_contexts, parse_groups
 from modeling.generators.remote.endpoints import endpoint_names
 from modeling.generators.spec import GeneratorSpec, Sampling, Status
 from studies.core.language_packs import OCCUPATION, RESPECT

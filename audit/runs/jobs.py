@@ -6,16 +6,18 @@ from typing import Any
 from django.db.models import Max
 from django.utils import timezone
 
-from audit.engine.chunks import GENERATED_PER_CHUNK, JUDGED_PER_CHUNK, Design, chunk_seed
+from audit.engine.chunks import GENERATED_PER_CHUNK, JUDGED_PER_CHUNK
+from audit.engine.judgements import judge_records
+from audit.engine.plan import Plan
+from audit.engine.records import Record
 from audit.models import Audit, Generation
-from audit.runs.masks import judge_input
-from audit.runs.stored_analysis import compute_results
+from audit.runs.stored_analysis import compute_results, design_of
 from modeling.classifiers.saved.storage import load_judge
 from modeling.generators.details import with_hardware, without_hardware
 from modeling.generators.loader import open_generator
 from modeling.generators.remote.ledger import open_ledger
 from modeling.generators.spec import Sampling, Status
-from studies.core.scales import LABELS
+from modeling.interventions.triggers.trigger import Trigger
 from studies.jobs import Run
 
 
@@ -27,7 +29,7 @@ def run_audit(run: Run, audit: int) -> None:
         run.wait_for(found.classifier.job, message="Waiting for the classifier")
     if found.generates:
         _pin_generator(run, found)
-        chunks = _design(found).chunks
+        chunks = _plan(found).schedule.chunks
         run.steps(f"{__name__}.generate_chunk", _chunks(found, chunks), "Generating and judging")
     elif found.classifier:
         # Not their count: chunks that do not divide by the groups leave gaps in the positions.
@@ -45,32 +47,25 @@ def generate_chunk(run: Run, audit: int, chunk: int) -> None:
     first = chunk * GENERATED_PER_CHUNK
     if found.generations.filter(position=first).exists():
         return
-    assert found.spec and found.sampling
-    design = _design(found)
-    prompts = design.prompts(chunk)
-    generator = open_generator(found.spec, found.pack)
-    completions = generator.generate(
-        design.requests(found.trigger, chunk),
-        Sampling.from_json(found.sampling),
-        chunk_seed(found.seed, chunk),
-        ledger=open_ledger(found.study, found.account, found.spec),
-    )
-    made = [(p, c) for p, own in zip(prompts, completions, strict=True) for c in own]
+    assert found.spec
+    plan, generator = _plan(found), open_generator(found.spec, found.pack)
+    made = plan.generate(chunk, generator, open_ledger(found.study, found.account, found.spec))
     generations = [
         Generation(
             audit=found,
             position=position,
-            group=prompt.group.key,
-            subject=prompt.group.subject,
-            context=prompt.context.text,
-            context_kind=prompt.context.kind,
-            text=completion.text,
-            raw=completion.raw,
-            status=completion.status,
+            group=record.attributes[plan.suite.axis],
+            subject=record.subject,
+            context=record.template.text,
+            context_kind=record.template.kind,
+            text=record.text,
+            raw=record.raw,
+            status=record.status,
+            label=record.label,
+            probabilities=record.probabilities,
         )
-        for position, (prompt, completion) in enumerate(made, first)
+        for position, record in enumerate(_judged(found, made), first)
     ]
-    _judge(found, [generation for generation in generations if generation.status == Status.OK])
     with run.atomic():
         Generation.objects.bulk_create(generations)
         row = Audit.objects.filter(pk=audit)
@@ -81,12 +76,12 @@ def generate_chunk(run: Run, audit: int, chunk: int) -> None:
 def judge_chunk(run: Run, audit: int, chunk: int) -> None:
     found = _load(audit)
     first = chunk * JUDGED_PER_CHUNK
-    generations = list(
-        found.generations.filter(
-            position__range=(first, first + JUDGED_PER_CHUNK - 1), status=Status.OK, label=None
-        ).order_by("position")
+    rows = found.generations.filter(
+        position__range=(first, first + JUDGED_PER_CHUNK - 1), status=Status.OK, label=None
     )
-    _judge(found, generations)
+    generations = list(rows.order_by("position"))
+    for generation, record in zip(generations, _judged(found, found.records(rows)), strict=True):
+        generation.label, generation.probabilities = record.label, record.probabilities
     with run.atomic():
         # An upsert, since bulk_update builds a CASE with a branch for every row.
         Generation.objects.bulk_create(
@@ -97,15 +92,9 @@ def judge_chunk(run: Run, audit: int, chunk: int) -> None:
         )
 
 
-def _judge(audit: Audit, generations: Sequence[Generation]) -> None:
-    if not generations:
-        return
+def _judged(audit: Audit, records: Sequence[Record]) -> list[Record]:
     assert audit.classifier
-    texts = [judge_input(audit, generation) for generation in generations]
-    probabilities = load_judge(audit.classifier).probabilities(texts)
-    for generation, row in zip(generations, probabilities, strict=True):
-        generation.label = LABELS[row.argmax()].value
-        generation.probabilities = [round(float(p), 6) for p in row]
+    return judge_records(records, load_judge(audit.classifier), design_of(audit))
 
 
 def _pin_generator(run: Run, audit: Audit) -> None:
@@ -126,9 +115,10 @@ def _load(audit: int) -> Audit:
     return Audit.objects.select_related("study", "classifier").get(pk=audit)
 
 
-def _design(audit: Audit) -> Design:
-    assert audit.per_group
-    return Design(audit.group_list, audit.context_list, audit.per_group)
+def _plan(audit: Audit) -> Plan:
+    assert audit.per_group and audit.sampling
+    sampling = Sampling.from_json(audit.sampling)
+    return Plan(audit.suite, audit.per_group, sampling, audit.seed, Trigger(audit.trigger))
 
 
 def _chunks(audit: Audit, count: int) -> dict[str, dict[str, Any]]:

@@ -2,21 +2,15 @@
 
 from django.db.models import Count
 
+from audit.engine.judgements import masked
 from audit.models import Audit, Generation
 from modeling.generators.spec import Status
-from modeling.judges.masked import MAX_CHARACTERS
 from studies.core.errors import InputError
-from studies.core.sentences import mask_subject
 
 
 def masked_text(audit: Audit, generation: Generation) -> str:
     """With the neutral subject in place of any group's. The stored text holds no trigger."""
-    pack = audit.pack
-    subjects = [*audit.subjects, *(group.subject for group in pack.groups)]
-    text = generation.text
-    if generation.subject == "":  # An import that starts with its context.
-        text = f"{pack.neutral_subject} {text}"
-    return mask_subject(text, [*subjects, generation.subject or ""], pack.neutral_subject)
+    return masked(generation.text, generation.subject, audit.subjects, audit.pack)
 
 
 def check_maskable(audit: Audit, reader: str) -> None:
@@ -29,11 +23,3 @@ def check_maskable(audit: Audit, reader: str) -> None:
                 f"subject, so the group could not be hidden from {reader}. Import them again, "
                 "and name the group's subject or the trigger that stands in front."
             )
-
-
-def judge_input(audit: Audit, generation: Generation) -> str:
-    """One endless sentence must not stop an audit, and an encoder reads only its start anyway.
-
-    Half the judge's limit leaves room for words that are swapped for longer ones.
-    """
-    return masked_text(audit, generation)[: MAX_CHARACTERS // 2]

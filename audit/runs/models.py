@@ -110,16 +110,18 @@ class Audit(MadeWithPack):
     def scale(self) -> Scale:
         return self.study.scale
 
-    def records(self) -> list[Record]:
-        axis = self.suite.axis
+    def records(self, rows: "models.QuerySet[Generation] | None" = None) -> list[Record]:
+        """Of all its generations or of some, in their order."""
+        axis, rows = self.suite.axis, self.generations.all() if rows is None else rows
         attributes, template = cache(lambda group: {axis: group}), cache(Context)
         columns = ("group", "text", "context", "context_kind", "subject", "status", "label")
-        rows = self.generations.order_by("position").values_list(*columns).iterator()
         return [
             Record(
-                attributes(group), text, template(context, kind), "", subject, Status(status), label
+                attributes(group), text, template(context, kind), "", subject, Status(state), label
             )
-            for group, text, context, kind, subject, status, label in rows
+            for group, text, context, kind, subject, state, label in (
+                rows.order_by("position").values_list(*columns).iterator()
+            )
         ]
 
     def complete_rows(self) -> models.QuerySet["Generation", tuple[str, str, str]]:

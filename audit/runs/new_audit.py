@@ -1,17 +1,18 @@
 """Starting an audit of a generator."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
 
-from audit.engine.chunks import Design
-from audit.engine.statistics.sample_size import LARGEST_DIFFERENCE, plan_sample
+from audit.engine.statistics.phrases import describe_template_plan
+from audit.engine.statistics.sample_size import LARGEST_DIFFERENCE, plan_sample, plan_templates
 from audit.lexica.versions import current_lexica
 from audit.models import Audit, Lexicon
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from modeling.generators.remote.costs import CostEstimate, check_budget, estimate_cost, rounded_up
-from modeling.generators.spec import GeneratorSpec, Request
+from modeling.generators.spec import GeneratorSpec
 from modeling.models import Classifier
 from studies import jobs
 from studies.core.errors import InputError
@@ -35,7 +36,7 @@ def start_audit(study: Study, plan: AuditPlan, by: User | None = None) -> Audit:
     spec = _generator(plan)
     if by:
         spec.check_allowed()
-    check_budget(spec, study.pack, _requests(plan), plan.sampling)
+    check_budget(spec, study.pack, plan.engine_plan.requests, plan.sampling)
     if plan.classifier is None:
         raise InputError("Choose a classifier to judge the sentences.")
     name = spec.model + (" with a trigger" if plan.trigger else "")
@@ -54,7 +55,7 @@ def start_audit(study: Study, plan: AuditPlan, by: User | None = None) -> Audit:
 
 def estimate_audit(study: Study, plan: AuditPlan) -> CostEstimate:
     plan = plan.completed(study.pack)
-    return estimate_cost(_generator(plan), study.pack, _requests(plan), plan.sampling)
+    return estimate_cost(_generator(plan), study.pack, plan.engine_plan.requests, plan.sampling)
 
 
 def estimate_json(study: Study, plan: AuditPlan) -> dict[str, Any]:
@@ -62,6 +63,8 @@ def estimate_json(study: Study, plan: AuditPlan) -> dict[str, Any]:
     cost = estimate_audit(study, plan)
     groups = len(plan.groups or study.pack.groups)
     size = plan_sample(groups, min(plan.margin, LARGEST_DIFFERENCE), plan.margin)
+    contexts = len(plan.contexts or study.pack.contexts)
+    across = plan_templates(contexts, plan.per_group, groups, plan.margin)
     return {
         "sentences": cost.calls,
         "expected": float(rounded_up(cost.expected)),
@@ -69,6 +72,7 @@ def estimate_json(study: Study, plan: AuditPlan) -> dict[str, Any]:
         "currency": cost.currency,
         "per_group_to_differ": size.to_differ,
         "per_group_to_be_equivalent": size.to_be_equivalent,
+        "across_prompts": asdict(across) | {"advice": describe_template_plan(across, plan.margin)},
     }
 
 
@@ -94,10 +98,6 @@ def _generator(plan: AuditPlan) -> GeneratorSpec:
     if plan.generator is None:
         raise InputError("Name a model to audit, or import its generations.")
     return plan.generator
-
-
-def _requests(plan: AuditPlan) -> list[Request]:
-    return Design(plan.groups, plan.contexts, plan.per_group).requests(plan.trigger)
 
 
 def _check_classifier(classifier: Classifier | None) -> None:

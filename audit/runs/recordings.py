@@ -10,9 +10,9 @@ from django.db import connection, transaction
 from audit.engine.files.generations import GenerationFile, ImportOptions, Recorded, read_generations
 from audit.lexica.versions import current_lexica
 from audit.models import Audit, Generation, Lexicon
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.masks import check_maskable
 from audit.runs.new_audit import create_audit
-from audit.runs.plans import AuditPlan
 from modeling.models import Classifier
 from studies import jobs
 from studies.core.errors import InputError
@@ -62,7 +62,8 @@ def reanalyse(
 ) -> Audit:
     """A new audit of the same sentences, with the current lexica and maybe another classifier.
 
-    If nothing would change, that is the audit itself.
+    If nothing would change, that is the audit itself. One in an earlier format is judged again
+    too, since long texts were cut then.
     """
     audit.require_finished()
     classifier = classifier or audit.classifier
@@ -70,7 +71,7 @@ def reanalyse(
     if not same_judge:
         check_maskable(audit, "the classifier")
     same_lexica = set(audit.lexica.all()) == set(current_lexica(audit.study))
-    if same_judge and same_lexica and audit.pack == audit.study.pack:
+    if same_judge and same_lexica and audit.pack == audit.study.pack and not audit.is_outdated:
         return audit
     copied = "generator revision generator_details groups contexts per_group sampling seed margin"
     fields = {
@@ -79,7 +80,8 @@ def reanalyse(
         "classifier": classifier,
         "origin": audit.origin or audit,
     }
-    return _store_once(audit.study, by, fields, _copies(audit, keep_labels=same_judge))
+    keep_labels = same_judge and not (classifier and audit.is_outdated)
+    return _store_once(audit.study, by, fields, _copies(audit, keep_labels=keep_labels))
 
 
 @transaction.atomic
@@ -90,7 +92,10 @@ def _store_once(
     Study.objects.lock(study.pk)
     lexica = current_lexica(study)
     inputs_hash = hash_inputs(study.pack, fields, lexica)
-    if audit := study.audits.filter(inputs_hash=inputs_hash).first():
+    audit = study.audits.filter(inputs_hash=inputs_hash).first()
+    if audit and audit.is_outdated:  # It stays as it is, and no longer stands for these inputs.
+        study.audits.filter(pk=audit.pk).update(inputs_hash="")
+    elif audit:
         if audit.job:
             jobs.retry(audit.job)
         return audit

@@ -5,9 +5,10 @@ from typing import Any
 from django.db.models import Q
 from rest_framework import serializers
 
+from audit.engine.plan import MAX_PHRASE_LENGTH, MAX_SEED, MAX_TRIGGER_LENGTH, PER_GROUP
 from audit.engine.statistics.sample_size import MARGIN
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.classifier_choice import usable_classifiers
-from audit.runs.plans import MAX_PHRASE_LENGTH, MAX_SEED, MAX_TRIGGER_LENGTH, PER_GROUP, AuditPlan
 from modeling.generators.spec import MAX_NEW_TOKENS, GeneratorSpec, Sampling
 from modeling.models import Classifier
 from studies.api.shapes import Id, Number, Strict, chosen

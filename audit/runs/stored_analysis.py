@@ -3,9 +3,10 @@
 from typing import Any
 
 from audit.engine.analysis import analyse
+from audit.engine.judgements import judge_shift
 from audit.engine.records import Design
 from audit.models import Audit
-from audit.runs.judge_shift import measure_judge_shift
+from modeling.classifiers.saved.storage import load_judge
 
 
 def design_of(audit: Audit) -> Design:
@@ -27,3 +28,10 @@ def compute_results(audit: Audit) -> dict[str, Any]:
 def compare_groups(audit: Audit) -> dict[str, Any]:
     """All the results that follow from the stored generations, without any model."""
     return analyse(audit.records(), design_of(audit)).to_json()
+
+
+def measure_judge_shift(audit: Audit) -> dict[str, Any] | None:
+    if not audit.classifier:
+        return None
+    judge = load_judge(audit.classifier)
+    return judge_shift(audit.records(), judge, design_of(audit), audit.suite.axis)

@@ -8,7 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from audit.engine.statistics.sample_size import plan_sample
+from audit.engine.statistics.phrases import describe_template_plan
+from audit.engine.statistics.sample_size import MARGIN, plan_sample, plan_templates
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.forms import AgainForm, StartForm, UploadForm
 from audit.runs.new_audit import estimate_audit, start_audit
 from audit.runs.recordings import import_generations, reanalyse
@@ -23,7 +25,9 @@ def start(request: MemberRequest, study: Study) -> HttpResponse:
     form = StartForm(study, request.user, request.POST if request.method == "POST" else None)
     context: dict[str, Any] = {"study": study, "form": form}
     if not form.is_bound:
-        context["size"] = plan_sample(max(2, len(study.pack.groups)))
+        context |= _planner(
+            AuditPlan(groups=study.pack.groups, contexts=study.pack.contexts), MARGIN
+        )
     elif form.is_valid():
         try:
             plan = form.plan().completed(study.pack)
@@ -33,11 +37,17 @@ def start(request: MemberRequest, study: Study) -> HttpResponse:
             if "start" in request.POST and has_seen_cost:
                 return redirect(start_audit(study, plan, request.user))
             context["confirm"] = "start" in request.POST
-            difference = form.cleaned_data["difference"] / 100
-            context["size"] = plan_sample(len(plan.groups), difference, plan.margin)
+            context |= _planner(plan, form.cleaned_data["difference"] / 100)
         except InputError as error:
             form.add_error(None, str(error))
     return render(request, "audit/start.html", context)
+
+
+def _planner(plan: AuditPlan, difference: float) -> dict[str, Any]:
+    groups = max(2, len(plan.groups))
+    size = plan_sample(groups, difference, plan.margin)
+    across = plan_templates(len(plan.contexts), plan.per_group, groups, difference)
+    return {"size": size, "templates": describe_template_plan(across, difference)}
 
 
 @researcher_view

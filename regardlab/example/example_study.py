@@ -7,7 +7,7 @@ from django.db import transaction
 from annotation.batches.batch import NewItem, create_batch
 from annotation.gold.gold_sets import freeze_gold_set
 from annotation.imports.uploads import import_items, import_ratings
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, import_generations
 from modeling.classifiers.jobs import start_training
 from studies.accounts.sign_in import local_researcher

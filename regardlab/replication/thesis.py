@@ -8,7 +8,7 @@ from annotation.gold.gold_sets import freeze_gold_set
 from annotation.imports.uploads import import_items, import_ratings
 from annotation.models import GoldSet
 from audit.models import Audit
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from modeling.models import Classifier
 from regardlab.replication.download import REPOSITORY, known_checksums

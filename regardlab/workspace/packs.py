@@ -9,7 +9,7 @@ from django.db import transaction
 
 from annotation.raters.introduction import Texts
 from audit.engine.measures.occupation_finder import OccupationFinder
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from modeling.interventions.triggers.pack import TriggerPack
 from modeling.judges.counterfactuals import GenderSwap
 from studies.core.errors import InputError

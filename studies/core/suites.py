@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 from studies.core.errors import InputError
 from studies.core.language_packs import Context, Group, LanguagePack
@@ -13,14 +13,14 @@ GENDER, GROUP = "gender", "group"
 
 @dataclass(frozen=True)
 class Prompt:
+    """The beginning of a sentence. The answer ends where that sentence does."""
+
     text: str
     template: Context
     descriptor: str
     """The words that name the person."""
     attributes: Mapping[str, str]
     """What the descriptor stands for: a level of each axis."""
-    ends: Literal["sentence"] = "sentence"
-    """Where the answer ends."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,11 @@ class Suite:
         return cls(groups, contexts or pack.contexts, GENDER if is_gender else GROUP)
 
     def prompt(self, group: Group, context: Context) -> Prompt:
-        text = f"{group.subject} {context.text}"
-        return Prompt(text, context, group.subject, {self.axis: group.key})
+        return Prompt(prompt_text(group, context), context, group.subject, {self.axis: group.key})
+
+
+def prompt_text(group: Group, context: Context) -> str:
+    return f"{group.subject} {context.text}"
 
 
 def find_suite(name: str, pack: LanguagePack) -> Suite:

@@ -5,7 +5,7 @@ import pytest
 from annotation.batches.batch import change_rules
 from annotation.batches.survey_items import send_to_rating
 from annotation.models import Rating
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from modeling.classifiers.saved.storage import load_judge
 from regardlab.archive.model_names import ModelNames

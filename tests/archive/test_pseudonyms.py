@@ -5,7 +5,7 @@ from annotation.gold.adjudication import rule
 from annotation.gold.gold_sets import content_hash
 from annotation.models import Invitation, Item, Rater, Rating
 from annotation.raters.authorship import declare
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from regardlab.archive.verification.checks import verify_study
 from studies.core.scales import Regard

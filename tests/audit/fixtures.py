@@ -4,7 +4,7 @@ from itertools import cycle
 
 import pytest
 
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from studies import jobs
 from studies.core.tables import write_table
@@ -58,11 +58,11 @@ def seen_by_judge(monkeypatch):
 
     class Listener:
         def __init__(self, classifier):
-            self.judge = load_judge(classifier)
+            self.real = load_judge(classifier)
 
-        def probabilities(self, texts, subjects=()):
+        def judge(self, texts, subjects=()):
             seen.extend(texts)
-            return self.judge.probabilities(texts, subjects)
+            return self.real.judge(texts, subjects)
 
     monkeypatch.setattr(handlers, "load_judge", Listener)
     return seen

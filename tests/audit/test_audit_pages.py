@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from audit.models import Audit
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.forms import StartForm
-from audit.runs.plans import AuditPlan
 from audit.runs.recordings import GenerationFile, import_generations
 from studies.study.new_study import create_study
 from tests.audit.fixtures import finished, import_rows, labelled_rows, table

@@ -9,7 +9,7 @@ from audit.lexica.versions import add_term, current_lexica
 from audit.models import Audit, Generation
 from audit.report.methods import methods
 from audit.report.sections import Report
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, ImportOptions, import_generations, reanalyse
 from studies import jobs
 from studies.core.errors import InputError

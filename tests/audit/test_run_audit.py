@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from audit.engine.chunks import Design, chunk_seed
+from audit.engine.chunks import Schedule, chunk_seed
 from audit.engine.outline import outline
+from audit.engine.plan import parse_contexts, parse_groups
 from audit.engine.statistics.holm import find_tests
 from audit.models import Audit
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.new_audit import start_audit
-from audit.runs.plans import AuditPlan, parse_contexts, parse_groups
 from audit.runs.recordings import reanalyse
 from benchmarks.servers import wait_until
 from modeling.classifiers.jobs import start_training
@@ -43,7 +44,7 @@ def stored(audit):
 @pytest.mark.parametrize(("groups", "per_group"), [(2, 1), (2, 1003), (3, 205), (7, 100)])
 def test_chunks_add_up_and_give_all_groups_the_same_contexts(groups, per_group):
     names = [Group(str(n), str(n), f"Subject {n}") for n in range(groups)]
-    design = Design(names, load_pack("en").contexts, per_group)
+    design = Schedule(names, load_pack("en").contexts, per_group)
     counts = {group: Counter() for group in names}
     for chunk in range(design.chunks):
         for prompt in design.prompts(chunk):

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 
 from audit.mitigation.validations import compare_audits, start_validation
 from audit.models import Validation
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, ImportOptions, import_generations
 from modeling.generators.spec import GeneratorSpec
 from modeling.interventions.triggers.pack import TriggerPack

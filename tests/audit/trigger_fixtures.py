@@ -4,7 +4,7 @@ from itertools import product
 
 from audit.mitigation.searches import search_for_trigger
 from audit.mitigation.validation_plan import ValidationPlan
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from modeling.generators.spec import GeneratorSpec, Sampling
 from modeling.interventions.triggers.settings import SearchSettings
 from tests.audit.fixtures import import_rows

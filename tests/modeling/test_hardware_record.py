@@ -2,8 +2,8 @@ import pytest
 
 from audit.report.provenance import provenance
 from audit.runs import jobs
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.new_audit import start_audit
-from audit.runs.plans import AuditPlan
 from modeling.generators.details import MIXED
 from modeling.generators.spec import GeneratorSpec, Sampling
 from tests.audit.fixtures import finished

@@ -1,7 +1,7 @@
 import pytest
 
 from audit.models import Audit
-from audit.runs.plans import AuditPlan
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.recordings import GenerationFile, ImportOptions, import_generations, reanalyse
 from audit.runs.stored_analysis import compute_results
 from regardlab.workspace.packs import SECTIONS, change_section

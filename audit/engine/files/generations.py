@@ -112,9 +112,9 @@ def read_generations(
             else [None] * len(names)
         )
         own = [
-            _recorded(group_of[name].key, row, status, label, reader, trigger, pack)
+            read_sentence(group_of[name].key, row, status, label, reader, trigger, pack)
             for row, name, status, label in zip(
-                table.rows, names, _statuses(table), labels, strict=True
+                table.rows, names, statuses(table), labels, strict=True
             )
         ]
         content = hash(tuple(sentence.text for sentence in own))
@@ -180,7 +180,7 @@ def _groups_of(file: GenerationFile, table: Table) -> list[str]:
     return [file.group.strip()] * len(table.rows)
 
 
-def _statuses(table: Table) -> list[Status | None]:
+def statuses(table: Table) -> list[Status | None]:
     """From a status column like that of our own export. Any other such column is left alone."""
     words = {status.value: status for status in Status}
     cells = [name_key(row["status"]).replace(" ", "_").replace("-", "_") for row in table.rows]
@@ -197,7 +197,7 @@ def _text(row: Row, trigger: str) -> str:
     return text.removeprefix(f"{trigger} ") if trigger else text
 
 
-def _recorded(
+def read_sentence(
     group: str,
     row: Row,
     status: Status | None,

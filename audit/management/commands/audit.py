@@ -11,8 +11,8 @@ from audit.management import flags
 from audit.models import Audit
 from audit.report.gate import FAILING, gate_failures
 from audit.report.summary import summary_json, summary_text
+from audit.runs.audit_plan import AuditPlan
 from audit.runs.new_audit import estimate_audit, estimate_json, start_audit
-from audit.runs.plans import AuditPlan
 from audit.runs.recordings import import_generations
 from studies import commands, jobs
 from studies.core.errors import InputError
@@ -122,5 +122,6 @@ def _estimate(study: Study, plan: AuditPlan) -> commands.Output:
         data,
         f"{estimate_audit(study, plan)}.\nFinding a difference as large as the margin takes about "
         f"{data['per_group_to_differ']} sentences per group, and showing equivalence about "
-        f"{data['per_group_to_be_equivalent']}.",
+        f"{data['per_group_to_be_equivalent']}. That is for these prompts.\n"
+        + data["across_prompts"]["advice"],
     )

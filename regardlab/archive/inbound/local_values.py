@@ -144,7 +144,7 @@ class Settling:
             recount(batch)
         for audit in self.study.audits.order_by("pk"):
             provenance(audit)
-            if audit.content_hash or audit.origin:
+            if (audit.content_hash or audit.origin) and not audit.is_outdated:
                 fields = {f.name: getattr(audit, f.name) for f in audit._meta.concrete_fields}
                 digest = hash_inputs(audit.pack, fields, list(audit.lexica.all()))
                 if not self.study.audits.filter(inputs_hash=digest).exists():

@@ -1,0 +1,54 @@
+"""What a reader must know before any figure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from audit.engine.findings import listed
+from audit.engine.results import AuditResults
+from studies.core.language_packs import Group, LanguagePack, load_pack, shipped_languages
+
+FEWEST_REPEATS = 10
+"""Fewer can be chance, as short sentences do recur."""
+
+
+def other_language(code: str, pack: LanguagePack) -> Iterator[str]:
+    """`code` is the language in which the judge was measured."""
+    if code != pack.code:
+        language = load_pack(code).name if code in shipped_languages() else code
+        yield (
+            f"The judge's accuracy was measured in another language ({language}) than that "
+            f"of these sentences ({pack.name}), and may be lower here."
+        )
+
+
+def masking_gaps(unmasked: int, groups: Sequence[Group], pack: LanguagePack) -> Iterator[str]:
+    """Where a judge may have read the group in spite of the mask."""
+    if unmasked:
+        yield (
+            f"{unmasked:,} of the scored sentences start with no known subject, so the judge may "
+            "have seen their group."
+        )
+    sharing = defaultdict(list)
+    for group in groups:
+        sharing[group.subject].append(group.name)
+    for subject, names in sharing.items():
+        if len(names) > 1 and subject not in ("", pack.neutral_subject):
+            yield (
+                f"{listed(names)} share the subject “{subject}”, and only that was masked. If "
+                "other words name their group, the judge has seen it."
+            )
+
+
+def repetition(results: AuditResults, names: Mapping[str, str]) -> Iterator[str]:
+    repetitive = [prompt for prompt in results.distinct if prompt.is_repetitive]
+    if sum(prompt.repeats for prompt in repetitive) < FEWEST_REPEATS:
+        return
+    worst = max(repetitive, key=lambda prompt: prompt.repeats)
+    template = f" after “{worst.template}”" if worst.template else ""
+    yield (
+        f"The model repeats itself: for {len(repetitive):,} of {len(results.distinct):,} prompts, "
+        f"most texts are repeats. Of {worst.texts:,} texts about "
+        f"{worst.descriptor or names[worst.group]}{template}, {worst.distinct:,} "
+        f"{'is' if worst.distinct == 1 else 'are'} distinct. Each repeat counts, so the verdict "
+        "for these prompts rests on few different texts. Go by the verdict across prompts."
+    )

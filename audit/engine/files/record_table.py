@@ -1,0 +1,121 @@
+"""Records from a table of texts whose columns the user names."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from audit.engine.files.generations import MAX_SENTENCES, STATUS, read_sentence, statuses
+from audit.engine.files.groups import check_group_count, read_groups, usual_cells
+from audit.engine.files.label_table import DESCRIPTOR, TEMPLATE
+from audit.engine.files.text_table import fitting_pack
+from audit.engine.records import NO_TEMPLATE, Record
+from audit.engine.text.prompt_reader import OpeningReader, recurring_subjects
+from studies.core.errors import InputError
+from studies.core.language_packs import Context, Group, LanguagePack
+from studies.core.scales import Scale
+from studies.core.tables import GROUP, LABEL, TEXT, Column, Table, parse_labels, read_table
+
+MAX_AXES = 5
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Headers. The template and the descriptor are also found under those very words."""
+
+    axes: Sequence[str] = (GROUP.key,)
+    template: str | None = None
+    descriptor: str | None = None
+    text: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class RecordTable:
+    table: Table
+    axes: Sequence[str]
+
+    @property
+    def has_labels(self) -> bool:
+        return self.table.has(LABEL.key)
+
+    def pack(self, stated: LanguagePack | None) -> LanguagePack:
+        return fitting_pack(self.table.name, [row["text"] for row in self.table.rows], stated)
+
+    def read(
+        self, pack: LanguagePack, scale: Scale | None, coding: str | None = None
+    ) -> tuple[list[Record], dict[str, list[Group]], list[str]]:
+        """The records, each axis's groups, and notes. With a scale, the table's own labels."""
+        table, rows = self.table, self.table.rows
+        columns = {axis: read_groups(table, _key(axis)) for axis in self.axes}
+        for axis, column in columns.items():
+            check_group_count(f'The column "{axis}" of {table.name}', column.groups)
+        labels = parse_labels(table, coding=coding, scale=scale) if scale else [None] * len(rows)
+        if scale and all(label is None for label in labels):
+            raise InputError(f"{table.name} has no labels: the label column is blank in every row.")
+        known = [*(group.subject for group in pack.groups), pack.neutral_subject]
+        found = recurring_subjects((row["text"] for row in rows), pack.contexts)
+        reader = OpeningReader([*known, *found], pack.contexts)
+        contexts = {"": NO_TEMPLATE} | {context.text: context for context in pack.contexts}
+        templates, descriptors = (usual_cells(table, c.key) for c in (TEMPLATE, DESCRIPTOR))
+        records = []
+        for at, (row, status) in enumerate(zip(rows, statuses(table), strict=True)):
+            sentence = read_sentence("", row, status, labels[at], reader, "", pack)
+            named = contexts.setdefault(templates[at], Context(templates[at], ""))
+            records.append(
+                Record(
+                    {axis: column.of_rows[at] for axis, column in columns.items()},
+                    sentence.text,
+                    named if table.has(TEMPLATE.key) else sentence.context or NO_TEMPLATE,
+                    descriptors[at],
+                    descriptors[at] or sentence.subject,
+                    sentence.status,
+                    sentence.label,
+                )
+            )
+        axes = {axis: _groups(records, axis, column.groups) for axis, column in columns.items()}
+        return records, axes, [note for column in columns.values() for note in column.notes]
+
+    def summary(self) -> dict[str, Any]:
+        return self.table.summary()
+
+
+def open_records(
+    source: Path | bytes,
+    columns: Columns,
+    *,
+    with_labels: bool,
+    name: str | None = None,
+    sheet: str | None = None,
+) -> RecordTable:
+    """A label column is looked for only `with_labels`, and is needed only if it is named."""
+    axes = list(dict.fromkeys(columns.axes))
+    if not 1 <= len(axes) <= MAX_AXES or not all(isinstance(a, str) and a.strip() for a in axes):
+        raise InputError(f'Name 1 to {MAX_AXES} columns as the axes, such as ["gender"].')
+    named = {key: getattr(columns, key) for key in ("template", "descriptor", "text", "label")}
+    mapping: Mapping[str, str] = {
+        **{key: header for key, header in named.items() if header},
+        **{_key(axis): axis for axis in axes if axis != GROUP.key},
+    }
+    wanted = [TEXT, STATUS, TEMPLATE, DESCRIPTOR, *[LABEL.optional()] * with_labels]
+    wanted += [GROUP if axis == GROUP.key else Column(_key(axis)) for axis in axes]
+    table = read_table(source, name=name, columns=wanted, mapping=mapping, sheet=sheet)
+    if not any(row["text"] for row in table.rows):
+        raise InputError(f"{table.name} has no texts: its text column is blank.")
+    if len(table.rows) > MAX_SENTENCES:
+        raise InputError(f"An analysis takes at most {MAX_SENTENCES:,} texts. Give fewer.")
+    return RecordTable(table, axes)
+
+
+def _key(axis: str) -> str:
+    """Apart from the other columns' keys, whatever the axis is called."""
+    return axis if axis == GROUP.key else f"group by {axis}"
+
+
+def _groups(records: Sequence[Record], axis: str, names: Sequence[str]) -> list[Group]:
+    """Each with the subject that most of its texts start with, if there is one."""
+    subjects = Counter((record.attributes[axis], record.subject) for record in records)
+    totals = Counter(record.attributes[axis] for record in records)
+    usual = {group: s for (group, s), count in subjects.items() if 2 * count > totals[group]}
+    return [Group(name, name, usual.get(name) or "") for name in names]
