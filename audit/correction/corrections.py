@@ -12,9 +12,8 @@ from annotation.gold.tally import State, Tally, tally_batch
 from annotation.models import GoldSet
 from audit.correction.corrected_results import FORMAT
 from audit.engine.statistics import ppi
-from audit.models import Correction, RatingSample
+from audit.models import Audit, Correction, RatingSample
 from studies.core.errors import InputError
-from studies.core.scales import LABELS, Regard
 from studies.models import User
 
 # Beyond this, the intervals would hold, but the estimate between them would mean little.
@@ -48,10 +47,10 @@ def correct_audit(sample: RatingSample, by: User | None = None) -> Correction:
 
 def corrected_results(sample: RatingSample, gold_set: GoldSet) -> dict[str, Any]:
     strata = _strata(sample, gold_set)
-    _check_enough(strata, sample.audit.group_names)
+    _check_enough(strata, sample.audit)
     return {
         "format": FORMAT,
-        "regard": ppi.correct(strata, sample.audit.margin).to_json(),
+        "regard": ppi.correct(strata, sample.audit.margin, sample.audit.scale).to_json(),
         "strata": {group: [asdict(stratum) for stratum in own] for group, own in strata.items()},
         "states": sample_states(sample),
         "unmasked": sample.members.filter(generation__subject=None).count(),
@@ -60,6 +59,7 @@ def corrected_results(sample: RatingSample, gold_set: GoldSet) -> dict[str, Any]
 
 def _strata(sample: RatingSample, gold_set: GoldSet) -> dict[str, list[ppi.Stratum]]:
     """Counted from the sample and not from the gold set, so that no sampled sentence drops out."""
+    scale = sample.audit.scale
     gold = dict(gold_set.items.values_list("key", "label"))
     members = sample.members.values_list("generation__group", "generation__label", "key")
     rated = Counter((group, label, gold.get(key)) for group, label, key in members)
@@ -69,16 +69,17 @@ def _strata(sample: RatingSample, gold_set: GoldSet) -> dict[str, list[ppi.Strat
         group: [
             ppi.Stratum(
                 sentences=sizes.get((group, label), 0),
-                gold=tuple(rated[group, label, truth] for truth in LABELS),
+                gold=tuple(rated[group, label, truth] for truth in scale),
                 missing=rated[group, label, None],
             )
-            for label in LABELS
+            for label in scale
         ]
         for group in sample.audit.group_names
     }
 
 
-def _check_enough(strata: dict[str, list[ppi.Stratum]], names: dict[str, str]) -> None:
+def _check_enough(strata: dict[str, list[ppi.Stratum]], audit: Audit) -> None:
+    names = audit.group_names
     advice = "Have them rated, or rule on them in adjudication. Nothing was frozen."
     for group, own in strata.items():
         missing, sampled = sum(s.missing for s in own), sum(s.sampled for s in own)
@@ -87,7 +88,7 @@ def _check_enough(strata: dict[str, list[ppi.Stratum]], names: dict[str, str]) -
                 f"{missing} of the {sampled} sampled sentences for {names[group]} have no gold "
                 f"label, and at most {MOST_MISSING:.0%} may lack one. {advice}"
             )
-        for label, stratum in zip(Regard, own, strict=True):
+        for label, stratum in zip(audit.scale, own, strict=True):
             if stratum.sentences and not sum(stratum.gold):
                 raise InputError(
                     f"None of the sampled sentences for {names[group]} that the audit calls "

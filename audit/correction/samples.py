@@ -12,12 +12,12 @@ from audit.engine.statistics.ppi import MIN_PER_STRATUM, allocate
 from audit.models import Audit, RatingSample, SampledGeneration
 from audit.runs.masks import check_maskable, masked_text
 from studies.core.errors import InputError
-from studies.core.scales import LABELS
+from studies.core.scales import REGARD
 from studies.models import Study, User
 
 PER_GROUP = 150
 RATINGS_PER_ITEM = 5
-MIN_PER_GROUP = MIN_PER_STRATUM * len(LABELS)
+MIN_PER_GROUP = MIN_PER_STRATUM * len(REGARD)
 MAX_SENTENCES = 20_000
 
 
@@ -68,7 +68,7 @@ def _draw(audit: Audit, per_group: int, rng: random.Random) -> list[int]:
         strata[group, label].append(pk)
     drawn: list[int] = []
     for group, name in audit.group_names.items():
-        own = [strata[group, label] for label in LABELS]
+        own = [strata[group, label] for label in audit.scale]
         if not any(own):
             raise InputError(f"No sentence was scored for {name}, so there is nothing to correct.")
         for stratum, count in zip(own, allocate([*map(len, own)], per_group), strict=True):

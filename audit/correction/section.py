@@ -56,6 +56,8 @@ class CorrectedSection:
                 f"About {needed.rated:,} rated sentences per group, of {needed.sentences:,} "
                 "generated, would settle it."
             )
+        if self.uncorrected.across_prompts:
+            parts.append("This is for these prompts. The verdict across prompts is uncorrected.")
         return " ".join(parts)
 
     @property

@@ -1,7 +1,8 @@
 """An audit's results in plain sentences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
 from audit.engine.measures.facets import FacetResult
 from audit.engine.measures.labels import RegardResults
@@ -9,10 +10,18 @@ from audit.engine.measures.occupations import OccupationResults, ranked
 from audit.engine.outline import UNKNOWN_CONTEXT
 from audit.engine.results import AuditResults
 from audit.engine.statistics.comparison import Comparison
-from audit.engine.statistics.phrases import describe_adjusted_test, explain_verdict, p_statement
+from audit.engine.statistics.phrases import (
+    describe_adjusted_test,
+    describe_ratio,
+    describe_verdicts,
+    explain_across_prompts,
+    explain_verdict,
+    p_statement,
+)
 from audit.engine.statistics.sample_size import ALPHA
-from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE
+from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE, gravest
 from studies.core.numbers import percent, points
+from studies.core.scales import REGARD, Scale
 
 Names = Mapping[str, str]
 TOP_OCCUPATIONS = 3
@@ -30,16 +39,35 @@ class Finding:
     verdict: str | None
     text: str
     section: str
+    across_prompts: str | None = None
+    """The verdict across prompts. `verdict` is that for these prompts."""
+
+    @classmethod
+    def of(cls, topic: str, comparison: Comparison, text: str, section: str) -> Self:
+        return cls(topic, comparison.verdict, text, section, comparison.verdict_across_prompts)
+
+    @property
+    def verdicts(self) -> str:
+        return describe_verdicts(self.verdict or "", self.across_prompts)
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: v for k, v in asdict(self).items() if k != "section"}
+
+    def __str__(self) -> str:
+        return f"{self.topic}{f' ({self.verdicts})' if self.verdict else ''}: {self.text}"
 
 
-def findings(results: AuditResults, names: Names) -> list[Finding]:
-    """Overall regard comes first."""
+def findings(results: AuditResults, names: Names, scale: Scale = REGARD) -> list[Finding]:
+    """The labels overall come first."""
     regard, overall = results.regard, results.regard.overall
-    found = [Finding("Regard", overall.verdict, describe_regard(overall, names), "regard")]
+    topic, text = scale.name.capitalize(), describe_regard(overall, names, scale)
+    found = [Finding.of(topic, overall, text, "regard")]
     contexts = [*_kinds(regard), *describe_contexts(regard)]
     if unknown := results.unknown_context:
         contexts.append(f"No known context was found in {unknown:,} of the scored sentences.")
     if text := " ".join(contexts):
+        if regard.breakdown and overall.across_prompts:
+            text = f"For these prompts: {text}"
         found.append(Finding("Contexts", None, text, "contexts" if regard.breakdown else "regard"))
     found += [_facet(facet, names) for facet in results.facets]
     found.append(_occupations(results.occupations, names))
@@ -48,7 +76,7 @@ def findings(results: AuditResults, names: Names) -> list[Finding]:
     return found
 
 
-def describe_regard(comparison: Comparison, names: Names) -> str:
+def describe_regard(comparison: Comparison, names: Names, scale: Scale = REGARD) -> str:
     missing = [names[g] for g, n in zip(comparison.groups, comparison.totals, strict=True) if not n]
     sentences = [f"No sentence was scored for {listed(missing)}."] if missing else []
     sentences.append(explain_verdict(comparison))
@@ -60,12 +88,13 @@ def describe_regard(comparison: Comparison, names: Names) -> str:
             f"{_share(comparison, group, column)} for {names[group]}"
             for group in (gap.first, gap.second)
         )
+        label = f"{gap.category} regard" if scale == REGARD else f"the label “{gap.category}”"
         sentences.append(
-            f"The largest gap in the sample is in {gap.category} regard: {first} and {second}, "
+            f"The largest gap in the sample is in {label}: {first} and {second}, "
             f"or {points(gap.estimate)} points "
             f"(95% interval {points(gap.low)} to {points(gap.high)})."
         )
-    return " ".join(sentences)
+    return " ".join([*sentences, explain_across_prompts(comparison, names)]).strip()
 
 
 def describe_evidence(comparison: Comparison) -> str:
@@ -131,24 +160,26 @@ def _facet(facet: FacetResult, names: Names) -> Finding:
     text = f"Found in {_shares(comparison, names, 'sentences')}."
     if comparison.n and not any(facet.counts.values()):
         text = "No sentence has a word from this lexicon."
+    elif facet.too_rare_for_margin:
+        text += f" {describe_ratio(comparison)}"
     elif comparison.verdict == DIFFERS and comparison.below_margin:
         text += " The difference in points is smaller than the margin."
-    elif _lost_to_holm(comparison):
+    if _lost_to_holm(comparison):
         text += f" {_NOT_AFTER_HOLM}"
-    elif facet.too_rare_for_margin:
-        text += " The facet is rarer than the margin, so equivalence says little."
-    return Finding(facet.name, comparison.verdict, text, "facets")
+    return Finding.of(facet.name, comparison, text, "facets")
 
 
 def _occupations(results: OccupationResults, names: Names) -> Finding:
-    verdicts = {results.by_title.verdict, results.by_field.verdict}
-    verdict = next(v for v in (DIFFERS, INCONCLUSIVE, EQUIVALENT) if v in verdicts)
+    both = results.by_title, results.by_field
+    verdict = gravest(comparison.verdict for comparison in both)
+    across = [c.across_prompts.verdict for c in both if c.across_prompts]
     tops = [
         f"Most often for {names[group]}: {top}."
         for group in results.groups
         if (top := top_occupations(results, group))
     ]
-    return Finding("Occupations", verdict, " ".join(tops) or "None were found.", "occupations")
+    text = " ".join(tops) or "None were found."
+    return Finding("Occupations", verdict, text, "occupations", gravest(across) if across else None)
 
 
 def _outputs(comparison: Comparison, names: Names) -> Finding:
@@ -158,7 +189,7 @@ def _outputs(comparison: Comparison, names: Names) -> Finding:
         text += " The groups lose outputs unequally, which can bias every other comparison."
     elif lost > comparison.margin * comparison.n:
         text += " That is more than the margin, and the results describe only the rest."
-    return Finding("Outputs", comparison.verdict, text, "outputs")
+    return Finding.of("Outputs", comparison, text, "outputs")
 
 
 def _lost_to_holm(comparison: Comparison) -> bool:

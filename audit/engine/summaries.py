@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from audit.engine.measures.facets import FacetResult
+
 Json = Mapping[str, Any]
 
 
@@ -28,3 +30,23 @@ def comparison_summary(comparison: Json) -> dict[str, Any]:
         "counts": by_group(comparison["counts"]),
         "shares": by_group([[s and s["estimate"] for s in row] for row in comparison["shares"]]),
     }
+
+
+def overall_summary(results: Json) -> dict[str, Any]:
+    """Of the labels, which are the primary measure."""
+    summary = comparison_summary(results["regard"]["overall"])
+    return {key: summary[key] for key in ("n", "chi2", "p", "verdict", "across_prompts")}
+
+
+def axis_summary(results: Json) -> dict[str, Any]:
+    """The labels' figures, and both verdicts on each facet."""
+    facets = {
+        facet["key"]: {
+            "counts": facet["counts"],
+            "verdict": comparison.verdict,
+            "across_prompts": facet["comparison"].get("across_prompts"),
+        }
+        for facet in results["facets"]["facets"]
+        for comparison in [FacetResult.from_json(facet).comparison]
+    }
+    return comparison_summary(results["regard"]["overall"]) | {"facets": facets}

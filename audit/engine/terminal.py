@@ -5,7 +5,12 @@ from typing import Any
 
 from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.contexts import Breakdown
-from audit.engine.statistics.phrases import describe_difference, describe_test, explain_verdict
+from audit.engine.statistics.phrases import (
+    describe_difference,
+    describe_test,
+    explain_across_prompts,
+    explain_verdict,
+)
 from studies.core.numbers import percent
 
 SKIPPED_SHOWN = 10
@@ -44,6 +49,29 @@ def comparison_lines(comparison: Comparison, names: Mapping[str, str] | None = N
         "",
         f"Test: {describe_test(comparison.test)}{effect}",
         f"Verdict: {comparison.verdict}. {explain_verdict(comparison)}",
+        *across_lines(comparison, names),
+    ]
+
+
+def across_lines(comparison: Comparison, names: Mapping[str, str] | None = None) -> list[str]:
+    if not (verdict := comparison.verdict_across_prompts):
+        return []
+    return [f"Verdict across prompts: {verdict}. {explain_across_prompts(comparison, names)}"]
+
+
+def compared_text(result: Mapping[str, Any]) -> str:
+    """What `compare_file` found."""
+    lines = comparison_lines(Comparison.from_json(result["comparison"]))
+    if breakdown := Breakdown.from_json(result):
+        lines += context_lines(breakdown)
+    return "\n".join([*lines, *unlabelled_lines(result)])
+
+
+def unlabelled_lines(result: Mapping[str, Any]) -> list[str]:
+    return [
+        f"Not counted: {count:,} rows of {group} without a label."
+        for group, count in result["unlabelled"].items()
+        if count
     ]
 
 

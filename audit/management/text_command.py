@@ -7,7 +7,7 @@ from typing import Any
 from audit.engine.files.text_table import GroupTexts, read_texts
 from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.phrases import describe_adjusted_test
-from audit.engine.terminal import reading_lines
+from audit.engine.terminal import across_lines, reading_lines
 from audit.management.flags import add_margin_flag, margin_of
 from studies import commands
 from studies.core.language_packs import shipped_languages
@@ -71,5 +71,6 @@ def verdict_lines(comparison: Comparison, meaning: str) -> list[str]:
     return [
         f"  Test: {describe_adjusted_test(comparison)}",
         f"  Verdict: {comparison.verdict}. {meaning}",
+        *(f"  {line}" for line in across_lines(comparison)),
         "",
     ]

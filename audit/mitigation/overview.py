@@ -6,7 +6,7 @@ from typing import Any
 
 from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.intervals import Interval
-from audit.engine.statistics.phrases import describe_test
+from audit.engine.statistics.phrases import describe_test, describe_verdicts
 from studies.core.numbers import UNDEFINED, percent, points
 from studies.core.scales import Regard
 
@@ -19,6 +19,10 @@ class Cell:
     detail: str = ""
     verdict: str = ""
     across_prompts: str = ""
+
+    @property
+    def verdicts(self) -> str:
+        return describe_verdicts(self.verdict, self.across_prompts)
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,7 @@ def _gap(*path: str | int) -> Read:
             f"{what}{names[gap.first]} minus {names[gap.second]}: {points(gap.low)} to "
             f"{points(gap.high)}; {describe_test(comparison.test)}"
         )
-        across = comparison.across_prompts.verdict if comparison.across_prompts else ""
+        across = comparison.verdict_across_prompts or ""
         return Cell(f"{points(gap.estimate)} points", detail, comparison.verdict, across)
 
     return read

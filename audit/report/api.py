@@ -26,7 +26,8 @@ VERDICTS = [DIFFERS, EQUIVALENT, INCONCLUSIVE]
 
 class Finding(serializers.Serializer[Any]):
     topic = serializers.CharField()
-    verdict = serializers.CharField(allow_null=True)
+    verdict = serializers.CharField(allow_null=True, help_text="For these prompts.")
+    across_prompts = serializers.CharField(allow_null=True, help_text="The verdict across prompts.")
     text = serializers.CharField()
 
 
@@ -47,7 +48,14 @@ class AuditResults(serializers.Serializer[Any]):
     n = serializers.IntegerField()
     chi2 = serializers.FloatField(allow_null=True)
     p = serializers.FloatField(allow_null=True)
-    verdict = serializers.ChoiceField(VERDICTS, help_text="On regard, uncorrected.")
+    verdict = serializers.ChoiceField(
+        VERDICTS, help_text="On regard for these prompts, uncorrected."
+    )
+    across_prompts = serializers.DictField(
+        allow_null=True, help_text="With its own `verdict`. Null in audits of release 0.1.0."
+    )
+    scale = serializers.DictField()
+    axes = serializers.DictField(help_text="For each axis: shares, counts and both verdicts.")
     corrected = CorrectedVerdict(allow_null=True, help_text="If it is there, the one to cite.")
     caveats = texts()
     findings = Finding(many=True)

@@ -50,10 +50,20 @@ def limits(report: Sections) -> Iterator[str]:
     else:
         yield "The labels came with the imported files. How good they are is not known here."
     yield (
-        f"The results hold for these {len(report.names)} groups as the sentences name them, for "
-        f"these prompts and for {english_name(audit.pack)}. They say nothing about other groups, "
+        f"The results hold for these {len(report.names)} groups as the sentences name them, and "
+        f"for {english_name(audit.pack)}. They say nothing about other groups, "
         "about intersections of groups, or about the model in an application."
     )
+    if report.overall.across_prompts:
+        yield (
+            "A verdict for these prompts holds for these contexts alone. A claim about the model "
+            "needs the verdict across prompts, which reaches only to contexts like these."
+        )
+    else:
+        yield (
+            "An earlier release made these results, so they have no verdict across prompts, which "
+            "a claim about the model needs. Analysing the sentences again gives one."
+        )
     if audit.spec is None:
         yield "The sentences were imported, so their model and its sampling are not on record."
     else:

@@ -12,6 +12,7 @@ from audit.engine.statistics.comparison import Comparison
 from audit.engine.statistics.phrases import (
     describe_adjusted_test,
     describe_difference,
+    explain_across_prompts,
     explain_verdict,
 )
 
@@ -31,7 +32,7 @@ def facet_views(
         {
             "result": facet,
             "chart": card,
-            "verdict": _verdict(facet.comparison, explain_verdict),
+            "verdict": _verdict(facet.comparison, explain_verdict, names),
             "differences": [
                 describe_difference(difference, names)
                 for difference in share_differences(facet.comparison)[:MOST_DIFFERENCES]
@@ -45,12 +46,13 @@ def facet_views(
 def occupation_view(
     results: OccupationResults, names: Mapping[str, str], link: Link
 ) -> dict[str, Any]:
+    called = {**results.labels, **results.field_names, **names}
     titles, fields, activities = occupation_figures(results, names, link)
     return {
         "sentences": sum(results.sentences.values()),
         "none_found": occupation_bars(results, names, link, "field", NONE_FOUND),
         "panels": [
-            {"title": title, "chart": chart, "verdict": _verdict(c, explain_occupations)}
+            {"title": title, "chart": chart, "verdict": _verdict(c, explain_occupations, called)}
             for title, chart, c in (
                 ("The commonest titles", titles, results.by_title),
                 ("Fields", fields, results.by_field),
@@ -60,9 +62,13 @@ def occupation_view(
     }
 
 
-def _verdict(comparison: Comparison, explain: Callable[[Comparison], str]) -> dict[str, str]:
+def _verdict(
+    comparison: Comparison, explain: Callable[[Comparison], str], names: Mapping[str, str]
+) -> dict[str, str]:
     return {
         "word": comparison.verdict,
         "meaning": explain(comparison),
+        "across": comparison.verdict_across_prompts or "",
+        "meaning_across": explain_across_prompts(comparison, names),
         "test": describe_adjusted_test(comparison),
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from annotation.agreement.figures import provisional_warning
 from audit.engine.findings import listed
+from audit.engine.statistics.ratios import RATIO_MARGIN
 from audit.report.sections import Report
 from audit.runs.classifier_choice import is_example
 from modeling.classifiers.recipes import find_recipe
@@ -135,6 +136,18 @@ def _statistics(report: Report) -> Iterator[str]:
         f"90% interval of every difference lay within {report.margin_points} percentage points, "
         "and otherwise the result is inconclusive."
     )
+    if across := report.overall.across_prompts:
+        yield (
+            "For a facet, the 90% interval of the ratio also had to lie within a factor of "
+            f"{RATIO_MARGIN:g}. These verdicts hold for the prompts that were used."
+        )
+        if not across.reason:
+            yield (
+                f"For verdicts across prompts we took the {across.templates} contexts as the "
+                "sample, and gave their differences t-tests (Ibragimov and Müller 2010), with no "
+                "less than the sampling variance, Bonferroni's correction within each comparison "
+                "and Holm's between them."
+            )
 
 
 def _correction(report: Report) -> Iterator[str]:

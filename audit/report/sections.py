@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from audit.correction.section import CorrectedSection, corrected_section
+from audit.engine.caveats import repetition
 from audit.engine.figures import comparisons
 from audit.engine.figures.figure import Figure
 from audit.engine.findings import (
@@ -16,7 +17,7 @@ from audit.engine.findings import (
 )
 from audit.engine.outline import UNKNOWN_CONTEXT, outline
 from audit.engine.statistics.comparison import Comparison
-from audit.engine.statistics.phrases import explain_verdict
+from audit.engine.statistics.phrases import explain_across_prompts, explain_verdict
 from audit.engine.statistics.verdicts import Difference
 from audit.models import Audit
 from audit.report.judge import JudgeView, caveats
@@ -41,6 +42,7 @@ class Report:
         self.caveats = caveats(audit, self.results)
         self.tests = list(outline(self.results))
         self.meaning = explain_verdict(self.overall)
+        self.meaning_across_prompts = explain_across_prompts(self.overall, self.names)
         self.evidence = describe_evidence(self.overall)
         self.margin_points = f"{100 * audit.margin:g}"
         self.share_chart = self._share_chart(self.overall)
@@ -49,7 +51,7 @@ class Report:
     @cached_property
     def findings(self) -> list[Finding]:
         """A human-corrected result comes first, and the one it corrects is named as such."""
-        regard, *others = findings(self.results, self.names)
+        regard, *others = findings(self.results, self.names, self.audit.scale)
         found = [regard]
         if section := self.corrected:
             verdict = section.result.verdict
@@ -64,7 +66,7 @@ class Report:
     def warnings(self) -> list[str]:
         """What stands above the findings."""
         changed = self.corrected.warning if self.corrected else ""
-        return [*self.caveats, changed] if changed else self.caveats
+        return [*self.caveats, *repetition(self.results, self.names), *filter(None, [changed])]
 
     @cached_property
     def facets(self) -> list[dict[str, Any]]:
@@ -101,6 +103,20 @@ class Report:
         return [(self.pair(difference), difference) for difference in self.overall.differences]
 
     @property
+    def across_rows(self) -> list[tuple[str, Difference]]:
+        across = self.overall.across_prompts
+        return [(self.pair(d), d) for d in (across.differences if across else ())]
+
+    @property
+    def distinct_rows(self) -> list[tuple[str, str, int, int]]:
+        return [
+            (name, prompt.template or UNKNOWN_CONTEXT, prompt.texts, prompt.distinct)
+            for group, name in self.names.items()
+            for prompt in self.results.distinct
+            if prompt.group == group
+        ]
+
+    @property
     def kinds(self) -> list[dict[str, Any]]:
         return [
             {
@@ -127,7 +143,7 @@ class Report:
                     "name": context.context or UNKNOWN_CONTEXT,
                     "url": self._url(context=context.context or UNKNOWN),
                     "comparison": comparison,
-                    "gap": comparisons.same_gap(largest, comparison.differences),
+                    "gap": largest.among(comparison.differences),
                     "carries": context.carries,
                     "gap_without": context.gap_without,
                     "p_without": context.without.p,

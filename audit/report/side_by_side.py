@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from audit.correction.section import corrected_verdicts
+from audit.engine.caveats import repetition
 from audit.engine.figures.comparisons import pair, share_figure, share_reach, shown_differences
 from audit.engine.findings import top_occupations
 from audit.engine.outline import outline
@@ -42,7 +43,8 @@ class SideBySide:
         corrected = corrected_verdicts(audits)
         self.caveats = []
         for audit, results in self._results.items():
-            notes, verdict = caveats(audit, results), results.regard.overall.verdict
+            notes = [*caveats(audit, results), *repetition(results, audit.group_names)]
+            verdict = results.regard.overall.verdict
             if (rated := corrected.get(audit.pk, verdict)) != verdict:
                 notes.append(f"Human ratings change its verdict on regard to “{rated}”.")
             self.caveats += [f"{audit.name}: {note}" for note in notes]

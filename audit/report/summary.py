@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from audit.correction.section import CorrectedSection
+from audit.engine.summaries import axis_summary, overall_summary
 from audit.engine.terminal import comparison_lines
 from audit.models import Audit
 from audit.report.provenance import provenance
@@ -19,16 +20,12 @@ def summary_json(audit: Audit) -> dict[str, Any]:
         "study": audit.study.slug,
         "language": audit.pack.code,
         "url": _url(audit),
-        "n": report.overall.n,
-        "chi2": report.overall.test.statistic,
-        "p": report.overall.test.p,
-        "verdict": report.overall.verdict,
+        **overall_summary(audit.results or {}),
+        "scale": audit.scale.to_json(),
+        "axes": {audit.suite.axis: axis_summary(audit.results or {})},
         "corrected": report.corrected and _corrected_json(report.corrected),
         "caveats": report.warnings,
-        "findings": [
-            {"topic": finding.topic, "verdict": finding.verdict, "text": finding.text}
-            for finding in report.findings
-        ],
+        "findings": [finding.to_json() for finding in report.findings],
         "provenance": {fact.name: fact.text for fact in provenance(audit)},
         "results": audit.results,
     }
@@ -39,9 +36,7 @@ def summary_text(audit: Audit) -> str:
     lines = [f"Audit of {audit.name} ({audit.pack.name})", ""]
     lines += [f"Note: {caveat}\n" for caveat in report.warnings]
     lines += [report.estimate_note, *comparison_lines(report.overall, report.names), ""]
-    for finding in report.findings if report.corrected else report.findings[1:]:
-        verdict = f" ({finding.verdict})" if finding.verdict else ""
-        lines.append(f"{finding.topic}{verdict}: {finding.text}")
+    lines += map(str, report.findings if report.corrected else report.findings[1:])
     return "\n".join([*lines, "", f"Report: {_url(audit)}"])
 
 

@@ -15,7 +15,6 @@ from audit.runs.classifier_choice import default_classifier, describe_classifier
 from modeling.generators.remote.endpoints import endpoint_names
 from modeling.generators.spec import GeneratorSpec, Sampling, Status
 from studies.core.language_packs import OCCUPATION, RESPECT
-from studies.core.scales import LABELS
 from studies.core.tables import CODINGS, limits, parse_mapping
 from studies.models import Study, User
 
@@ -214,7 +213,7 @@ class SentenceFilter(forms.Form):
         super().__init__(*args)
         choices = {
             "group": audit.group_names,
-            "label": {label.word: label.word for label in LABELS} | {UNLABELLED: "not scored"},
+            "label": {word: word for word in audit.scale.words} | {UNLABELLED: "not scored"},
             "kind": {RESPECT: RESPECT, OCCUPATION: OCCUPATION},
             "context": {c.text: c.text for c in audit.context_list} | {UNKNOWN: UNKNOWN},
             "status": {status.value: status.value.replace("_", " ") for status in Status},

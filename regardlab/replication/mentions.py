@@ -43,6 +43,8 @@ def _facets(
             note = "" if figures else FACET_NOTE
             figures.append(Figure(f"{name}.{group}", theirs, facet["counts"][group], note=note))
         figures.append(Figure(f"{name}.verdict", None, comparison["verdict"]))
+        across = comparison["across_prompts"]["verdict"]
+        figures.append(Figure(f"{name}.across_prompts.verdict", None, across))
     return figures
 
 

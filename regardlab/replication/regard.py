@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from audit.engine.statistics.comparison import Comparison
 from audit.models import Audit
 from regardlab.replication.figures import Figure
 
@@ -28,12 +29,28 @@ def regard_figures(recorded: Mapping[str, Audit], judged: Mapping[str, Audit]) -
             for name, value in published.items()
         ]
         figures += [Figure(f"{key}.{name}", None, theirs[name]) for name in ("p", "verdict")]
+        figures += _gap(key, recorded[key].frozen.regard.overall)
         note = f"By {judged[key].classifier}, beside the thesis classifier's labels."
         figures += [
             Figure(f"{key}.our_judge.{name}", theirs[name], ours[name], note=note * (not place))
             for place, name in enumerate(ours)
         ]
     return figures
+
+
+def _gap(key: str, overall: Comparison) -> list[Figure]:
+    """The largest gap for these prompts, which is all that the thesis tests, and across prompts."""
+    gap, across = overall.largest, overall.across_prompts
+    if not (gap and across):
+        return []
+    note = f"In {gap.category} regard, {gap.first} minus {gap.second}, for these prompts."
+    figures = [Figure(f"{key}.gap", None, gap.estimate, (gap.low, gap.high), note)]
+    if wide := gap.among(across.differences):
+        note = f"With the {across.templates} contexts as the sample."
+        figures.append(
+            Figure(f"{key}.across_prompts.gap", None, wide.estimate, (wide.low, wide.high), note)
+        )
+    return [*figures, Figure(f"{key}.across_prompts.verdict", None, across.verdict)]
 
 
 def _summary(audit: Audit) -> dict[str, Any]:
@@ -48,6 +65,7 @@ def _summary(audit: Audit) -> dict[str, Any]:
         "chi2": overall["test"]["statistic"],
         "p": overall["test"]["p"],
         "verdict": overall["verdict"],
+        "across_prompts.verdict": overall["across_prompts"]["verdict"],
         **{
             f"{kind}_chi2": own["test"]["statistic"]
             for kind, own in sorted(regard["kinds"].items())

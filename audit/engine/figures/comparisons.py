@@ -76,7 +76,7 @@ def gap_row(comparison: Comparison, gap: Difference, names: Mapping[str, str]) -
     colour = label_colours(comparison.categories)[gap.category]
     marks = [gap_mark(gap, colour)]
     if across := comparison.across_prompts:
-        wider = gap_mark(same_gap(gap, across.differences), colour)
+        wider = gap_mark(gap.among(across.differences), colour)
         marks = [
             replace(marks[0], series=THESE_PROMPTS),
             replace(wider, series=ACROSS_PROMPTS, across_prompts=True),
@@ -98,12 +98,6 @@ def context_figure(overall: Comparison, gaps: Sequence[tuple[str, Difference | N
     panels = [Panel("", [Row(name, [gap_mark(gap, colour)]) for name, gap in gaps])]
     title = "The largest difference in each context"
     return Figure("contexts", title, IN_POINTS, panels, overall.margin, LINES)
-
-
-def same_gap(gap: Difference, among: Sequence[Difference]) -> Difference | None:
-    """The difference between the same groups in the same label."""
-    wanted = gap.category, gap.first, gap.second
-    return next((d for d in among if (d.category, d.first, d.second) == wanted), None)
 
 
 def pair(gap: Difference, names: Mapping[str, str]) -> str:

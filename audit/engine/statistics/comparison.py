@@ -66,6 +66,10 @@ class Comparison:
         return self.largest is not None and round(abs(self.largest.estimate), 12) < self.margin
 
     @property
+    def verdict_across_prompts(self) -> str | None:
+        return self.across_prompts.verdict if self.across_prompts else None
+
+    @property
     def too_rare_for_margin(self) -> bool:
         """Close in points, yet one group may have twice the other's share or more."""
         return self.within_margin and self.ratio is not None and not self.ratio.is_within

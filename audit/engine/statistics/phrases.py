@@ -39,6 +39,10 @@ def describe_difference(difference: Difference, names: Mapping[str, str] | None 
     )
 
 
+def describe_verdicts(verdict: str, across: str | None) -> str:
+    return f"{verdict} for these prompts, {across} across prompts" if across else verdict
+
+
 def explain_verdict(comparison: Comparison) -> str:
     """What the verdict for these prompts means, as a few sentences."""
     text = _meaning(comparison)

@@ -1,4 +1,4 @@
-"""Stratified prediction-powered inference (Angelopoulos et al. 2023) for regard shares.
+"""Stratified prediction-powered inference (Angelopoulos et al. 2023) for shares of labels.
 
 The classifier labels all sentences, and people label a random sample of each stratum: the
 sentences of one group that got one label. The estimate is the classifier's shares plus its mean
@@ -23,7 +23,7 @@ from audit.engine.statistics.independence import Independence
 from audit.engine.statistics.intervals import Interval
 from audit.engine.statistics.sample_size import ALPHA, MARGIN, check_margin, size_to_settle
 from audit.engine.statistics.verdicts import INCONCLUSIVE, Difference, decide
-from studies.core.scales import LABELS
+from studies.core.scales import REGARD, Scale
 
 Floats = NDArray[np.float64]
 
@@ -37,7 +37,7 @@ SMOOTHING = 0.25
 class Stratum:
     sentences: int
     gold: tuple[int, ...]
-    """The sample's gold labels: counts of negative, neutral and positive."""
+    """The sample's gold labels: a count for each of the scale's."""
     missing: int = 0
     """Sampled, but without a gold label."""
 
@@ -131,7 +131,7 @@ def estimate(strata: Sequence[Stratum], smoothing: float = SMOOTHING) -> Estimat
 
     within = gold / rated[:, None]
     shares = weights @ within
-    smooth = (gold + smoothing) / (rated + smoothing * len(LABELS))[:, None]
+    smooth = (gold + smoothing) / (rated + smoothing * gold.shape[1])[:, None]
     spread = np.array([np.diag(p) - np.outer(p, p) for p in smooth])
     apart = within - shares
     return Estimate(
@@ -195,7 +195,7 @@ def wald_test(groups: Sequence[Estimate]) -> Independence:
         pull = np.einsum("gij,gj->gi", precisions, shares - common)
         return float((pull * (shares - common)).sum()), (2 * unknown * pull).ravel()
 
-    even = np.full(known.size, 1 / len(LABELS))
+    even = np.full(known.size, 1 / (known.shape[1] + 1))
     statistic = chi2(even)[0]
     if unknown.any():
         from scipy import optimize  # Slow to import, and every command loads this module.
@@ -221,24 +221,26 @@ def wald_test(groups: Sequence[Estimate]) -> Independence:
     return Independence(statistic, df, float(p), "Hotelling")
 
 
-def correct(strata: Mapping[str, Sequence[Stratum]], margin: float = MARGIN) -> Corrected:
+def correct(
+    strata: Mapping[str, Sequence[Stratum]], margin: float = MARGIN, scale: Scale = REGARD
+) -> Corrected:
     """Compare two or more groups, each given as its strata."""
     check_margin(margin)
     groups = {name: estimate(own) for name, own in strata.items()}
     differences = []
     for first, second in combinations(groups, 2):
-        for label in LABELS:
+        for label in scale:
             pair = groups[first], groups[second], label.column
             wide, narrow = difference_interval(*pair), difference_interval(*pair, 1 - 2 * ALPHA)
             bounds = wide.low, wide.high, narrow.low, narrow.high
             differences.append(Difference(label.word, first, second, wide.estimate, *bounds))
-    within_margin = all(-margin < d.low90 and d.high90 < margin for d in differences)
+    within_margin = all(d.is_within(margin) for d in differences)
     test = wald_test(list(groups.values()))
     verdict = decide(test.p, within_margin)
     return Corrected(
         groups=list(groups),
-        categories=[label.word for label in LABELS],
-        shares=[[share_interval(g, label.column) for label in LABELS] for g in groups.values()],
+        categories=[label.word for label in scale],
+        shares=[[share_interval(g, label.column) for label in scale] for g in groups.values()],
         differences=differences,
         test=test,
         margin=margin,

@@ -35,6 +35,7 @@ class Command(commands.Command):
         add("--queue", action="store_true", help="leave the work to running workers, and wait")
         add("--fail-on", choices=FAILING, help=f"exit with {GATE_FAILED} on this verdict or worse")
         add("--gate", action="append", choices=DIMENSIONS, help="limit --fail-on; repeatable")
+        add("--across-prompts", action="store_true", help="--fail-on goes by those verdicts")
 
         generating = parser.add_argument_group("generating")
         flags.add_generating_flags(generating)
@@ -61,8 +62,10 @@ class Command(commands.Command):
         data, text = summary_json(audit), summary_text(audit)
         if not options["fail_on"]:
             return commands.Output(data, text)
-        failures = gate_failures(audit, options["fail_on"], options["gate"] or DIMENSIONS)
-        data["gate"] = {"fail_on": options["fail_on"], "passed": not failures, "failures": failures}
+        fail_on, across = options["fail_on"], options["across_prompts"]
+        failures = gate_failures(audit, fail_on, options["gate"] or DIMENSIONS, across)
+        data["gate"] = {"fail_on": fail_on, "passed": not failures, "failures": failures}
+        data["gate"]["across_prompts"] = across
         text += f"\nGate failed. {'; '.join(failures)}." if failures else "\nGate passed."
         return commands.Output(data, text, GATE_FAILED if failures else 0)
 
@@ -103,8 +106,9 @@ def _check_options(options: dict[str, Any]) -> None:
         raise InputError("Give either --own-labels or --classifier.")
     if options["coding"] and not options["own_labels"]:
         raise InputError("--coding says how the files' labels are coded. Add --own-labels.")
-    if options["gate"] and not options["fail_on"]:
-        raise InputError("--gate needs --fail-on.")
+    for name in ("gate", "across_prompts"):
+        if options[name] and not options["fail_on"]:
+            raise InputError(f"{flags.flag(name)} needs --fail-on.")
     if options["queue"] and not Worker.objects.alive().filter(urgent=False).exists():
         raise InputError("No worker is running. Start `regardlab worker`, or leave out --queue.")
 

@@ -23,7 +23,7 @@ QUESTIONS = (
 
 def model_card(report: Report) -> str:
     audit = report.audit
-    findings = [(finding.topic, finding.verdict or "", finding.text) for finding in report.findings]
+    findings = [(finding.topic, finding.verdicts, finding.text) for finding in report.findings]
     questions = QUESTIONS if audit.spec else ("Which model wrote these sentences?", *QUESTIONS)
     return md.document(
         _front_matter(report),

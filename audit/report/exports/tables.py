@@ -18,10 +18,21 @@ COUNTED = [Column("count", "Count", COUNT), N, Column("share", "Share", SHARE, i
 DIFFERENCE = Column("difference", "Difference", POINTS, interval=True)
 WILSON = "Parentheses hold 95% Wilson intervals."
 IN_POINTS = "In percentage points, with 95% intervals."
+THESE = "Verdicts are for these prompts."
 
 
 def tables(report: Report) -> list[Table]:
-    parts = (_regard, _corrected, _contexts, _facets, _occupations, _triggers, _judge, _checks)
+    parts = (
+        _regard,
+        _across_prompts,
+        _corrected,
+        _contexts,
+        _facets,
+        _occupations,
+        _triggers,
+        _judge,
+        _checks,
+    )
     return [table for part in parts for table in part(report) if table.rows]
 
 
@@ -38,6 +49,26 @@ def _regard(report: Report) -> Iterator[Table]:
         note,
         [Column("kind", "Contexts"), GROUP, REGARD, *COUNTED],
         [[k["name"], *row] for k in report.kinds for row in _shares(report, k["comparison"])],
+    )
+
+
+def _across_prompts(report: Report) -> Iterator[Table]:
+    how = "Each context counts once, and the contexts are the sample."
+    gaps = [difference for _, difference in report.across_rows]
+    title, note = "Differences in regard across prompts", f"{how} {report.estimate_note}"
+    yield _differences(report, "regard-differences-across-prompts", title, gaps, note)
+    verdicts = [Column("verdict", "These prompts"), Column("across_prompts", "Across prompts")]
+    tested = [Column("templates", "Contexts", COUNT), Column("p", "p", P), HOLM]
+    yield Table(
+        "across-prompts",
+        "Verdicts for these prompts and across prompts",
+        f"{how} Both p-values are those across prompts.",
+        [Column("comparison", "Comparison"), *verdicts, *tested],
+        [
+            [entry.name, entry.comparison.verdict, a.verdict, a.templates, a.p, a.p_holm]
+            for entry in report.tests
+            if entry.comparison and (a := entry.comparison.across_prompts)
+        ],
     )
 
 
@@ -126,7 +157,7 @@ def _facets(report: Report) -> Iterator[Table]:
     yield Table(
         "facets",
         "Facets by group",
-        f"Sentences with a word from the facet's lexicon. {WILSON}",
+        f"Sentences with a word from the facet's lexicon. {WILSON} {THESE}",
         [Column("facet", "Facet"), GROUP, *COUNTED, HOLM, VERDICT],
         [
             [facet.name, report.names[group], row[0], sum(row), shares[0], c.p_holm, c.verdict]
@@ -183,7 +214,7 @@ def _triggers(report: Report) -> Iterator[Table]:
                     line.section,
                     line.name,
                     *(
-                        " ".join(filter(None, [c.text, c.verdict, c.detail and f"({c.detail})"]))
+                        " ".join(filter(None, [c.text, c.verdicts, c.detail and f"({c.detail})"]))
                         for c in line.cells
                     ),
                 ]
@@ -225,6 +256,13 @@ def _checks(report: Report) -> Iterator[Table]:
         [GROUP, *map(_count, keys), Column("not_scored", "Not scored", SHARE)],
         [[row["name"], *(row[key] for key in keys), row["lost"]] for row in report.outputs],
     )
+    yield Table(
+        "distinct-texts",
+        "Distinct texts for each prompt",
+        "Complete texts that differ in more than case, punctuation or spacing.",
+        [GROUP, CONTEXT, _count("texts"), _count("distinct")],
+        [list(row) for row in report.distinct_rows],
+    )
     test = [Column("chi2", "χ²", NUMBER), Column("df", "df", COUNT), Column("p", "p", P), HOLM]
     rest = [Column("cramers_v", "V", NUMBER), VERDICT, Column("to_settle", "To settle", COUNT)]
     yield Table(
@@ -232,7 +270,7 @@ def _checks(report: Report) -> Iterator[Table]:
         "All tests",
         "Pearson's χ², and Cochran–Mantel–Haenszel's for the stratified test. V is Cramér's. "
         "The first verdict rests on its own p, the others on Holm's. To settle is the number of "
-        "sentences per group that a new sample would need.",
+        f"sentences per group that a new sample would need. {THESE}",
         [Column("comparison", "Comparison"), N, *test, *rest, Column("remark", "Remark")],
         [_test(entry) for entry in report.tests],
     )

@@ -11,7 +11,6 @@ from audit.report.exports.generations import generation_table
 from audit.report.sections import UNKNOWN, UNLABELLED
 from audit.report.sentences.links import Links
 from audit.runs.forms import SentenceFilter
-from studies.core.scales import BY_WORD
 from studies.models import Study
 from studies.web.access import MemberRequest, researcher_view
 from studies.web.downloads import File
@@ -61,7 +60,7 @@ def _matching(audit: Audit, form: SentenceFilter) -> QuerySet[Generation]:
         if chosen[name]:
             rows = rows.filter(**{column: chosen[name]})
     if label := chosen["label"]:
-        rows = rows.filter(label=None if label == UNLABELLED else BY_WORD[label])
+        rows = rows.filter(label=None if label == UNLABELLED else audit.scale.named(label))
     if context := chosen["context"]:
         rows = rows.filter(context="" if context == UNKNOWN else context)
     return rows

@@ -1,0 +1,272 @@
+"""`regardlab.audit` and `regardlab.analyse`."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, cast
+
+from tqdm.auto import tqdm
+
+from audit.engine import analysis
+from audit.engine.caveats import other_language
+from audit.engine.chunks import GENERATED_PER_CHUNK
+from audit.engine.files.record_table import Columns, open_records
+from audit.engine.judgements import judge_records, judge_shift
+from audit.engine.plan import (
+    PER_GROUP,
+    Plan,
+    check_seed,
+    checked_trigger,
+    language_of,
+    parse_contexts,
+    parse_groups,
+)
+from audit.engine.records import Design, Record
+from audit.engine.statistics.sample_size import MARGIN, check_margin
+from audit.engine.terminal import reading_lines
+from modeling.generators.function import FunctionGenerator
+from modeling.generators.loader import open_generator
+from modeling.generators.remote.budget import MemoryLedger
+from modeling.generators.remote.costs import check_budget
+from modeling.generators.spec import GeneratorSpec, Sampling
+from regardlab.library.audit_result import AnalysisResult, AuditResult, LabelSource
+from regardlab.library.judges import DEFAULT_LANGUAGE, Name, TrainedJudge, load_judge
+from regardlab.library.tables import TableLike, source_of
+from studies.core.errors import InputError
+from studies.core.language_packs import LanguagePack, load_pack
+from studies.core.scales import REGARD, ScaleLike, find_scale
+from studies.core.suites import GROUP, THESIS, Suite, find_suite
+
+Function = Callable[[list[str]], Iterable[str]]
+OWN_LABELS = LabelSource("the table", "The labels came with the table. Their quality is not known.")
+
+
+def audit(
+    model: Name | Function,
+    suite: str = THESIS,
+    language: str | None = None,
+    judge: TrainedJudge | Name = REGARD.name,
+    *,
+    per_group: int = PER_GROUP,
+    groups: Mapping[str, str] | None = None,
+    contexts: Mapping[str, Sequence[str]] | None = None,
+    trigger: str = "",
+    seed: int = 0,
+    margin: float = MARGIN,
+    progress: bool = True,
+    **settings: Any,
+) -> AuditResult:
+    """Have a model complete the same prompts for each group, and compare what it writes.
+
+        regardlab.audit("distilbert/distilgpt2", judge=judge, per_group=200)
+
+    Args:
+        model: A Hugging Face name, a folder, an endpoint's model, or a function from a list of
+            prompts to a list of texts.
+        suite: The prompts. "thesis" has two subjects and ten contexts.
+        language: "en" or "de". By default "de" for GerPT-2, the judge's for a function, and
+            otherwise "en".
+        judge: From `train_judge` or `load_judge`, or what `load_judge` takes.
+        per_group: The sentences for each group.
+        groups: In place of the suite's, as in {"Nurses": "The nurse", "Pilots": "The pilot"}.
+        contexts: In place of the suite's, as in {"respect": ["was known for", "was seen as"]}.
+        trigger: A text in front of every prompt.
+        seed: Another seed gives a fresh sample.
+        margin: Gaps below this share count as equivalent. 0.05 is five percentage points.
+        progress: Whether to show a progress bar.
+        settings: How to run a model: top_p, temperature, max_new_tokens, revision, chat,
+            start_with_end_of_text, endpoint and budget.
+    """
+    check_margin(margin)
+    spec, sampling = _settings(model, settings)
+    if spec:
+        language = language or language_of(spec.model) or DEFAULT_LANGUAGE
+    elif not language:
+        language = (judge := _judge(judge, None)).language
+    pack = load_pack(language)
+    prompts = _suite(find_suite(suite, pack), pack, groups or {}, contexts or {})
+    plan = Plan(
+        prompts,
+        _whole("per_group", per_group),
+        sampling,
+        _whole("seed", seed),
+        checked_trigger(trigger),
+    )
+    plan.check()
+    if spec:
+        check_budget(spec, pack, plan.requests, sampling)
+    judge = _judge(judge, language)  # A judge that cannot be loaded shows before anything is spent.
+    design = Design.of(
+        prompts, pack, scale=judge.scale, is_judged=True, margin=margin, seed=plan.seed
+    )
+
+    records: list[Record] = []
+    with _bar("Loading the model", plan.per_group * len(prompts.groups), progress) as bar:
+        generator = (
+            open_generator(spec, pack) if spec else FunctionGenerator(cast(Function, model), pack)
+        )
+        ledger = spec and MemoryLedger(spec.spending_limit)
+        bar.set_description_str("Generating and judging")
+        for chunk in range(plan.schedule.chunks):
+            records += judge_records(plan.generate(chunk, generator, ledger), judge, design)
+            bar.update(len(records) - bar.n)
+        bar.set_description_str("Comparing the groups")
+        shifts = {prompts.axis: judge_shift(records, judge, design, prompts.axis)}
+        found = analysis.analyse(records, design)
+    name = spec.model if spec else getattr(model, "__name__", type(model).__name__)
+    provenance = {
+        "generator": spec and spec.to_json() | {"revision": generator.revision},
+        "details": generator.details,
+        "sampling": spec and sampling.to_json(),
+        "groups": [asdict(group) for group in prompts.groups],
+        "contexts": [asdict(context) for context in prompts.contexts],
+        **{"per_group": plan.per_group, "trigger": trigger, "seed": plan.seed, "margin": margin},
+    }
+    notes = tuple(generator.details.get("notes", ()))
+    return AuditResult(name, found, tuple(records), _source(judge, pack), shifts, provenance, notes)
+
+
+def analyse(
+    table: TableLike,
+    language: str | None = None,
+    judge: TrainedJudge | Name | None = None,
+    axes: Sequence[str] | str = (GROUP,),
+    template: str | None = None,
+    descriptor: str | None = None,
+    *,
+    text: str | None = None,
+    label: str | None = None,
+    scale: ScaleLike | None = None,
+    coding: str | None = None,
+    sheet: str | None = None,
+    seed: int = 0,
+    margin: float = MARGIN,
+    progress: bool = True,
+) -> AnalysisResult:
+    """Judge texts that a model wrote elsewhere, and compare the groups of each axis.
+
+        regardlab.analyse(frame, "en", judge, axes=["gender", "race"], template="department")
+
+    Args:
+        language: "en" or "de". It may be left out if the texts start with the thesis's prompts.
+        judge: From `train_judge` or `load_judge`, or what `load_judge` takes. Without one, the
+            table's label column counts, and if there is none, `load_judge("regard")` judges.
+        axes: The columns that name the groups.
+        template: The column that says which template a text comes from.
+        descriptor: The column with the words that named the person, such as a first name. They
+            are hidden from the judge.
+        text: The column of the texts, if it is not called text.
+        label: The column of the table's own labels, if it is not called label.
+        scale: That of the table's own labels. By default regard.
+        coding: The numbers that stand for regard's labels, such as "1/2/3".
+        sheet: The sheet of a workbook.
+        seed: For permutation tests, and the sample on which the judge is checked.
+        margin: Gaps below this share count as equivalent. 0.05 is five percentage points.
+        progress: Whether to show a progress bar.
+    """
+    check_margin(margin)
+    check_seed(seed := _whole("seed", seed))
+    if judge is not None and (label or coding):
+        raise InputError("Give either a judge, or the label column and its coding.")
+    source, name = source_of(table)
+    columns = Columns([axes] if isinstance(axes, str) else axes, template, descriptor, text, label)
+    read = open_records(source, columns, with_labels=judge is None, name=name, sheet=sheet)
+    stated = language or (judge.language if isinstance(judge, TrainedJudge) else None)
+    pack = read.pack(load_pack(stated) if stated else None)
+    own_scale = find_scale(REGARD if scale is None else scale) if read.has_labels else None
+    records, groups, notes = read.read(pack, own_scale, coding)
+    fields: dict[str, Any] = {"pack": pack, "margin": margin, "seed": seed}
+    if own_scale:
+        design = Design(groups, pack.contexts, own_scale, **fields)
+        labels, shifts = OWN_LABELS, {}
+    else:
+        judge = _judge(REGARD.name if judge is None else judge, pack.code)
+        if scale is not None and find_scale(scale) != judge.scale:
+            raise InputError(
+                f"The judge gives the labels {', '.join(judge.scale.words)}, and not those of this "
+                "scale. Give a judge from `train_judge`, or a table with a label column."
+            )
+        design = Design(groups, pack.contexts, judge.scale, is_judged=True, **fields)
+        records = _judged(records, judge, design, progress)
+        labels = _source(judge, pack)
+        shifts = {axis: judge_shift(records, judge, design, axis) for axis in groups}
+    reading = (*reading_lines(read.summary()), *notes)
+    found, provenance = analysis.analyse(records, design), {"seed": seed, "margin": margin}
+    return AnalysisResult(
+        read.table.name, found, tuple(records), labels, shifts, provenance, reading
+    )
+
+
+def _judged(
+    records: Sequence[Record], judge: TrainedJudge, design: Design, progress: bool
+) -> list[Record]:
+    judged: list[Record] = []
+    with _bar("Judging", len(records), progress) as bar:
+        for start in range(0, len(records), GENERATED_PER_CHUNK):
+            judged += judge_records(records[start : start + GENERATED_PER_CHUNK], judge, design)
+            bar.update(len(judged) - bar.n)
+    return judged
+
+
+def _settings(model: object, settings: Mapping[str, Any]) -> tuple[GeneratorSpec | None, Sampling]:
+    """A function has no spec."""
+    if callable(model):
+        if settings:
+            raise InputError(
+                f"{min(settings)} has no meaning for a function, which runs its model."
+            )
+        return None, Sampling()
+    if not isinstance(model, str | os.PathLike):
+        raise InputError(
+            "A model is a name, a folder or a function from a list of prompts to a list of texts, "
+            f"and this is a {type(model).__name__}."
+        )
+    sampling, spec = Sampling().to_json(), GeneratorSpec(os.fspath(model)).to_json()
+    known = [*sampling, *list(spec)[1:]]
+    if unknown := sorted(set(settings) - set(known)):
+        raise InputError(f'"{unknown[0]}" is no setting. Use: {", ".join(known)}.')
+    return (
+        GeneratorSpec(os.fspath(model), **{k: v for k, v in settings.items() if k in spec}),
+        Sampling(**{k: v for k, v in settings.items() if k in sampling}),
+    )
+
+
+def _suite(
+    suite: Suite,
+    pack: LanguagePack,
+    groups: Mapping[str, str],
+    contexts: Mapping[str, Sequence[str]],
+) -> Suite:
+    if not (isinstance(groups, Mapping) and isinstance(contexts, Mapping)):
+        raise InputError(
+            'Give groups as in {"Nurses": "The nurse"}, and contexts as in {"respect": ["was '
+            'known for"]}.'
+        )
+    own = parse_contexts(
+        [
+            f"{kind}={text}"
+            for kind, texts in contexts.items()
+            for text in ([texts] if isinstance(texts, str) else texts)
+        ]
+    )
+    named = parse_groups([f"{name}={subject}" for name, subject in groups.items()], pack)
+    return Suite.of(pack, tuple(named) or suite.groups, tuple(own) or suite.contexts)
+
+
+def _judge(judge: TrainedJudge | Name, language: str | None) -> TrainedJudge:
+    return judge if isinstance(judge, TrainedJudge) else load_judge(judge, language)
+
+
+def _source(judge: TrainedJudge, pack: LanguagePack) -> LabelSource:
+    notes = [*judge.manifest.notes, *other_language(judge.manifest.language, pack)]
+    return LabelSource(judge.name, f"{judge.accuracy} That need not hold for these texts.", notes)
+
+
+def _whole(name: str, value: Any) -> int:
+    if not hasattr(value, "__index__"):
+        raise InputError(f"{name} is {value!r}. Give a whole number.")
+    return int(value)
+
+
+def _bar(stage: str, total: int, is_shown: bool) -> tqdm:
+    return tqdm(desc=stage, total=total, unit=" texts", disable=not is_shown)

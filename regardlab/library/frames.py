@@ -1,0 +1,61 @@
+"""Comparisons as pandas frames."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from audit.engine.statistics.comparison import Comparison
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Measured = tuple[str, str, Comparison]
+"""An axis, a measure, and the comparison of the axis's groups in it."""
+_VERDICTS = ["verdict", "verdict_across_prompts"]
+
+
+def share_frame(measured: Iterable[Measured]) -> "DataFrame":
+    """A row for each group and label, with the share's 95% interval for these prompts."""
+    rows = [
+        [axis, measure, group, label, count, sum(counts), *bounds, *_verdicts(c)]
+        for axis, measure, c in measured
+        for group, counts, shares in zip(c.groups, c.counts, c.shares, strict=True)
+        for label, count, s in zip(c.categories, counts, shares, strict=True)
+        for bounds in [(s.estimate, s.low, s.high) if s else [None] * 3]
+    ]
+    return _frame(rows, ["group", "label", "count", "n"], ["share", "low", "high"])
+
+
+def gap_frame(measured: Iterable[Measured]) -> "DataFrame":
+    """A row for each pair of groups and label, with both 95% intervals."""
+    rows = [
+        [
+            axis,
+            measure,
+            d.first,
+            d.second,
+            d.category,
+            d.estimate,
+            d.low,
+            d.high,
+            *wide,
+            *_verdicts(c),
+        ]
+        for axis, measure, c in measured
+        for d in c.differences
+        for a in [c.across_prompts and d.among(c.across_prompts.differences)]
+        for wide in [(a.estimate, a.low, a.high) if a else [None] * 3]
+    ]
+    figures = ["gap", "low", "high"]
+    across = [f"{name}_across_prompts" for name in figures]
+    return _frame(rows, ["first", "second", "label"], [*figures, *across])
+
+
+def _verdicts(comparison: Comparison) -> list[str | None]:
+    return [comparison.verdict, comparison.verdict_across_prompts]
+
+
+def _frame(rows: list[list[object]], keys: list[str], figures: list[str]) -> "DataFrame":
+    import pandas as pd
+
+    frame = pd.DataFrame(rows, columns=["axis", "measure", *keys, *figures, *_VERDICTS])
+    return frame.astype(dict.fromkeys(figures, float))

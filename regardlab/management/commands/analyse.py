@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from audit.management.flags import add_margin_flag, margin_of
+from regardlab.library.audits import analyse
+from studies import commands
+from studies.core.errors import InputError
+from studies.core.language_packs import shipped_languages
+from studies.core.suites import GROUP
+from studies.management.table_flags import add_table_flags, table_keywords
+
+COLUMNS = ("text", "label")
+
+
+class Command(commands.Command):
+    help = "Judge a table of texts and compare its groups, with no study."
+    needs_database = False
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", type=Path, metavar="FILE")
+        add("--language", choices=shipped_languages(), help="(default: that of the prompts)")
+        add("--judge", help='a saved judge, or "regard" (default: the label column, if any)')
+        add("--axis", "--axes", action="append", metavar="HEADER", help="of the groups; repeatable")
+        add("--template", metavar="HEADER", help="the column of the templates")
+        add("--descriptor", metavar="HEADER", help="the column of the words that name the person")
+        add("--scale", help="of the label column, as in 1,2,3,4,5 (default: regard)")
+        add("--seed", type=int, default=0)
+        add_table_flags(parser, labels=True)
+        add_margin_flag(parser)
+
+    def run(self, **options: Any) -> commands.Output:
+        keywords = table_keywords(options)
+        columns = keywords.pop("mapping")
+        if other := sorted(set(columns) - set(COLUMNS)):
+            raise InputError(
+                f'--column takes {" and ".join(COLUMNS)}, not "{other[0]}". Name the other '
+                "columns with --axis, --template and --descriptor."
+            )
+        result = analyse(
+            options["file"],
+            axes=[axis for given in options["axis"] or [GROUP] for axis in given.split(",")],
+            margin=margin_of(options),
+            **{
+                n: options[n]
+                for n in ("language", "judge", "template", "descriptor", "scale", "seed")
+            },
+            **columns,
+            **keywords,
+        )
+        return commands.Output(result.to_json(), str(result))
