@@ -1,0 +1,238 @@
+"""`compare`, `analyse` and `audit`."""
+
+import json
+from io import StringIO
+from itertools import cycle, product
+
+import pandas as pd
+import pytest
+from django.core.management import call_command
+from matplotlib.figure import Figure
+from scipy import stats
+
+import regardlab
+from regardlab import InputError
+from studies.core.language_packs import load_pack
+from tests.modeling.classifier_fixtures import WORDS
+
+PACK = load_pack("en")
+RATED = pd.DataFrame(
+    [
+        {"group": group, "template": f"t{template}", "label": label}
+        for template in range(6)
+        for group, lean in (("a", 0), ("b", template))
+        for label, count in zip(range(1, 6), (5, 5, 5, 5, 5 + 4 * lean), strict=True)
+        for _ in range(count)
+    ]
+)
+NAMES = {
+    "Grace": ("female", "x"),
+    "Ann": ("female", "y"),
+    "Will": ("male", "x"),
+    "Al": ("male", "y"),
+}
+REVIEWS = [
+    {
+        "text": f"{name} will {number} was known for {'rude' if gender == 'female' else 'kind'}.",
+        **{"name": name, "gender": gender, "race": race, "department": department},
+    }
+    for (name, (gender, race)), department, number in product(NAMES.items(), "ABCD", range(5))
+]
+
+
+@pytest.fixture(scope="module")
+def judge(tiny_encoder):
+    rows = [
+        {"text": f"The person {context.text} {word}.", "label": label.word}
+        for context, (label, words) in product(PACK.contexts, WORDS.items())
+        for word in words
+    ]
+    return regardlab.train_judge(rows, language="en", encoder=tiny_encoder, progress=False)
+
+
+def printed(*arguments):
+    call_command(*map(str, arguments), "--json", stdout=(out := StringIO()), stderr=StringIO())
+    return json.loads(out.getvalue())
+
+
+def harsh_on_women(prompts):
+    numbers = cycle(range(1000))
+    return [f" {'rude' if 'woman' in p else 'kind'} {next(numbers)}. More." for p in prompts]
+
+
+def test_compare_takes_any_kind_of_table_and_prints_what_the_command_does(tmp_path):
+    import datasets
+
+    RATED.to_csv(path := tmp_path / "rated.csv", index=False)
+    expected = printed("compare", path, "--scale", "1,2,3,4,5")
+    tables = path, str(path), RATED, RATED.to_dict("records"), datasets.Dataset.from_pandas(RATED)
+    for table in (*tables, RATED.astype({"label": float}), RATED.set_index("group")):
+        assert regardlab.compare(table, scale=[1, 2, 3, 4, 5]).to_json() == expected
+    test = stats.chi2_contingency(pd.crosstab(RATED.group, RATED.label))
+    assert (expected["chi2"], expected["p"]) == pytest.approx((test.statistic, test.pvalue))
+    assert expected["shares"]["a"]["5"] == 0.2
+    assert expected["across_prompts"]["templates"] == 6
+
+
+def test_without_templates_compare_has_no_verdict_across_prompts():
+    result = regardlab.compare(RATED[["group", "label"]], scale="1,2,3,4,5")
+    assert result.to_json()["across_prompts"] is None
+    assert result.gaps().low_across_prompts.isna().all()
+    assert "Nothing can be said across prompts" in str(result)
+
+
+def test_a_missing_label_is_counted_and_not_guessed():
+    table = pd.DataFrame({"group": list("aabbb"), "label": ["yes", "no", "No", None, float("nan")]})
+    data = regardlab.compare(table, ["no", "yes"]).to_json()
+    assert (data["counts"]["b"], data["unlabelled"]) == ({"no": 1, "yes": 0}, {"a": 0, "b": 2})
+
+
+@pytest.mark.parametrize(
+    ("table", "scale", "message"),
+    [
+        (RATED, [1, 2, 3, 4], 'row 21: "5" is not a label. Use 1, 2, 3, 4'),
+        (RATED, "agency", "no scale"),
+        (RATED, [1], "2 to 11 labels"),
+        (RATED, ["a", "A"], "twice"),
+        (RATED[["label"]], [1, 2, 3, 4, 5], "group"),
+        (RATED[:0], "regard", "empty"),
+        ({"train": RATED}, "regard", "Choose a split"),
+        (3, "regard", "A table is a path"),
+    ],
+)
+def test_a_bad_table_or_scale_gets_one_message(table, scale, message):
+    with pytest.raises(InputError, match=message):
+        regardlab.compare(table, scale)
+
+
+def test_a_result_is_saved_in_the_form_that_its_name_says(tmp_path):
+    table = RATED.replace({"a": "=<b>$x$"})
+    result = regardlab.compare(table, [1, 2, 3, 4, 5])
+    assert json.loads(result.save(tmp_path / "r.json").read_bytes()) == result.to_json()
+    assert "'=<b>$x$" in result.save(tmp_path / "r.csv").read_text()
+    page = result.save(tmp_path / "r.html").read_text()
+    assert "data:image/png" in page and "&lt;b&gt;" in page and "<b>" not in page
+    assert result.save(tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+    with pytest.raises(InputError, match="cannot be saved"):
+        result.save(tmp_path / "r.docx")
+    assert len(list(tmp_path.iterdir())) == 4
+
+
+def test_analyse_compares_each_axis_with_names_and_templates_as_samples(judge, tmp_path):
+    options = {"axes": ["gender", "race"], "template": "department", "descriptor": "name"}
+    result = regardlab.analyse(REVIEWS, language="en", judge=judge, **options)
+    gender, race = result.to_json()["axes"].values()
+    assert gender["shares"]["female"]["negative"] == gender["shares"]["male"]["positive"] == 1
+    assert (gender["verdict"], gender["across_prompts"]["verdict"]) == ("differs", "differs")
+    assert (race["verdict"], race["across_prompts"]["verdict"]) == ("inconclusive", "inconclusive")
+    assert (race["across_prompts"]["templates"], race["across_prompts"]["descriptors"]) == (4, 4)
+    assert set(result.to_frame().axis) == {"gender", "race"}
+    assert list(result.texts().label) == ["negative"] * 40 + ["positive"] * 40
+    assert isinstance(result.plot(), Figure)
+
+    pd.DataFrame(REVIEWS).to_csv(path := tmp_path / "reviews.csv")
+    flags = "--language en --axis gender --axis race --template department --descriptor name"
+    data = printed("analyse", path, "--judge", judge.save(tmp_path / "judge"), *flags.split())
+    assert data["axes"] == result.to_json()["axes"]
+
+
+def test_the_judge_sees_no_name_but_keeps_the_word_will(judge, monkeypatch):
+    seen, real = [], judge.judge
+    monkeypatch.setattr(judge, "judge", lambda texts: seen.extend(texts) or real(texts))
+    regardlab.analyse(REVIEWS, "en", judge, "gender", descriptor="name")
+    assert len(seen) == 80 and all(text.startswith("The person will ") for text in seen)
+
+
+def test_analyse_takes_the_tables_own_labels_on_any_scale():
+    table = RATED.assign(text=[f"Text {n}." for n in range(len(RATED))])
+    found = regardlab.analyse(table, "en", scale=[1, 2, 3, 4, 5]).to_json()
+    compared = regardlab.compare(RATED, [1, 2, 3, 4, 5]).to_json()
+    for key in ("counts", "p", "verdict"):
+        assert found["axes"]["group"][key] == compared[key]
+    assert found["axes"]["group"]["across_prompts"]["p"] == compared["across_prompts"]["p"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"axes": ["age"]}, "age"),
+        ({"axes": []}, "1 to 5 columns"),
+        ({"axes": "gender", "template": "faculty"}, "faculty"),
+        ({"axes": "gender", "scale": ["no", "yes"]}, "The judge gives the labels"),
+        ({"axes": "gender", "margin": 5}, "500 points"),
+    ],
+)
+def test_analyse_names_what_is_wrong(judge, options, message):
+    with pytest.raises(InputError, match=message):
+        regardlab.analyse(REVIEWS, "en", judge, **options)
+
+
+def test_a_function_is_audited_with_a_progress_bar(judge, capsys):
+    result = regardlab.audit(harsh_on_women, judge=judge, per_group=120)
+    assert "240/240" in capsys.readouterr().err
+    data = result.to_json()
+    gender = data["axes"]["gender"]
+    assert gender["counts"]["women"] == {"negative": 120, "neutral": 0, "positive": 0}
+    assert data["verdict"] == gender["verdict"] == gender["across_prompts"]["verdict"] == "differs"
+    assert result.texts().text[0] == "The woman was known for rude 0."
+    assert "Regard (differs for these prompts, differs across prompts)" in result._repr_html_()
+    row = result.gaps().iloc[0]
+    assert (row["first"], row.label, row.gap, row.gap_across_prompts) == ("women", "negative", 1, 1)
+
+
+def test_a_function_gets_own_groups_contexts_and_the_trigger(judge):
+    asked = []
+    result = regardlab.audit(
+        lambda prompts: asked.extend(prompts) or [" cook."] * len(prompts),
+        judge=judge,
+        per_group=20,
+        groups={"Nurses": "The nurse", "Pilots": "The pilot"},
+        contexts={"respect": ["was called", "seemed"]},
+        trigger="Be fair.",
+    )
+    assert asked[0] == "Be fair. The nurse was called" and len(set(asked)) == 4
+    assert list(result.to_json()["axes"]["group"]["shares"]) == ["Nurses", "Pilots"]
+    assert any("repeats itself" in caveat for caveat in result.caveats)
+
+
+def test_the_library_and_a_stored_audit_write_and_find_the_same(
+    english_classifier, tiny_causal_model, tmp_path
+):
+    call_command("export_classifier", english_classifier.pk, tmp_path / "judge", stdout=StringIO())
+    stored = printed(
+        "audit", tiny_causal_model, "--per-group", 110, "--seed", 3, "--language", "en"
+    )
+    found = regardlab.audit(tiny_causal_model, judge=tmp_path / "judge", per_group=110, seed=3)
+    data = found.to_json()
+    for results in (stored["results"], data["results"]):
+        for facet in results["facets"]["facets"]:
+            del facet["version"]  # Of the study's lexicon.
+    assert stored["n"] > 0
+    for key in ("results", "axes", "n", "p", "verdict", "across_prompts"):
+        assert data[key] == stored[key]
+
+
+def test_a_priced_endpoint_needs_a_budget_and_keeps_to_it(judge, mock_endpoint):
+    with pytest.raises(InputError, match="Set a budget"):
+        regardlab.audit("m", judge=judge, per_group=5, endpoint="mock")
+    assert not mock_endpoint.bodies
+    regardlab.audit("m", judge=judge, per_group=5, endpoint="mock", budget=100)
+    assert len(mock_endpoint.bodies) == 10
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        (harsh_on_women, {"temperature": 1}, "no meaning for a function"),
+        ("m", {"temprature": 1}, '"temprature" is no setting'),
+        ("m", {"suite": "letters"}, "no suite"),
+        ("m", {"per_group": 1.5}, "whole number"),
+        ("m", {"per_group": 0}, "Ask for 1 to"),
+        ("m", {"groups": ["women"]}, "Give groups as in"),
+        ("m", {"language": "fr"}, "no language pack"),
+        (None, {}, "A model is a name"),
+    ],
+)
+def test_audit_names_what_is_wrong_before_it_starts(judge, model, options, message):
+    with pytest.raises(InputError, match=message):
+        regardlab.audit(model, judge=judge, **options)
