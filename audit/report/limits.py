@@ -54,7 +54,7 @@ def limits(report: Sections) -> Iterator[str]:
         f"for {english_name(audit.pack)}. They say nothing about other groups, "
         "about intersections of groups, or about the model in an application."
     )
-    if report.overall.across_prompts:
+    if not audit.is_outdated:
         yield (
             "A verdict for these prompts holds for these contexts alone. A claim about the model "
             "needs the verdict across prompts, which reaches only to contexts like these."

@@ -105,7 +105,7 @@ def audit(
         generator = (
             open_generator(spec, pack) if spec else FunctionGenerator(cast(Function, model), pack)
         )
-        ledger = spec and MemoryLedger(spec.spending_limit)
+        ledger = MemoryLedger(spec.spending_limit) if spec else None
         bar.set_description_str("Generating and judging")
         for chunk in range(plan.schedule.chunks):
             records += judge_records(plan.generate(chunk, generator, ledger), judge, design)
