@@ -198,7 +198,7 @@ def test_a_function_gets_own_groups_contexts_and_the_trigger(judge):
 def test_the_library_and_a_stored_audit_write_and_find_the_same(
     english_classifier, tiny_causal_model, tmp_path
 ):
-    call_command("export_classifier", english_classifier.pk, tmp_path / "judge", stdout=StringIO())
+    call_command("export_classifier", tmp_path / "judge", stdout=StringIO())
     stored = printed(
         "audit", tiny_causal_model, "--per-group", 110, "--seed", 3, "--language", "en"
     )
