@@ -46,13 +46,14 @@ def compare_file(
     column = read_groups(table)
     groups, notes = column.groups, list(column.notes)
     check_group_count(table.name, groups)
-    key = "template" if table.has("template") and "context" not in (mapping or {}) else "context"
-    if key == "template" and table.has("context"):
-        notes.append("The prompts are told apart by the template column, and not by the context.")
-    templates, descriptors = usual_cells(table, key), usual_cells(table, "descriptor")
-    if len(set(templates) - {""}) > MAX_CONTEXTS:
+    contexts, templates, descriptors = (
+        usual_cells(table, each.key) for each in (CONTEXT, TEMPLATE, DESCRIPTOR)
+    )
+    if not table.has(CONTEXT.key):
+        contexts = templates
+    if len(set(contexts) - {""}) > MAX_CONTEXTS:
         notes.append(f"There are more than {MAX_CONTEXTS} contexts, so they get no test each.")
-    cells = list(zip(column.of_rows, templates, descriptors, labels, strict=True))
+    cells = list(zip(column.of_rows, contexts, templates, descriptors, labels, strict=True))
     # A table of counts names each cell once. Elsewhere "n" or "count" means something else.
     counted = table.has("count") and ("count" in (mapping or {}) or len(set(cells)) == len(cells))
     if table.has("count"):
@@ -65,16 +66,24 @@ def compare_file(
     counts: Counter[Any] = Counter()
     for cell, count in zip(cells, _counts(table) if counted else [1] * len(cells), strict=True):
         counts[cell] += count
-    records = [
-        Record({GROUP.key: group}, "", Context(template, ""), descriptor, label=label, count=count)
-        for (group, template, descriptor, label), count in counts.items()
-    ]
-    if all(record.label is None for record in records):
+    if all(label is None for label in labels):
         raise InputError(f"{table.name} has no labels: the label column is blank in every row.")
     design = Design(group_axis(groups), scale=scale, measures=[LABELS], margin=margin)
-    regard = analyse(records, design).to_json()["regard"]
+
+    def analysed(by_template: bool) -> dict[str, Any]:
+        records = [
+            Record(
+                {GROUP.key: g}, "", Context(t if by_template else c, ""), d, label=label, count=n
+            )
+            for (g, c, t, d, label), n in counts.items()
+        ]
+        return analyse(records, design).to_json()["regard"]
+
+    regard = analysed(by_template=False)
     overall = regard["overall"]
-    has_prompts = table.has(key) or table.has("descriptor")
+    if table.has(TEMPLATE.key) and table.has(CONTEXT.key):
+        overall["across_prompts"] = analysed(by_template=True)["overall"]["across_prompts"]
+    has_prompts = any(table.has(each.key) for each in (CONTEXT, TEMPLATE, DESCRIPTOR))
     return {
         **comparison_summary(overall),
         "across_prompts": overall["across_prompts"] if has_prompts else None,

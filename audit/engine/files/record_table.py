@@ -115,7 +115,10 @@ def _key(axis: str) -> str:
 
 def _groups(records: Sequence[Record], axis: str, names: Sequence[str]) -> list[Group]:
     """Each with the subject that most of its texts start with, if there is one."""
-    subjects = Counter((record.attributes[axis], record.subject) for record in records)
+    # Not a first name, which as a group's subject would be masked in any case and in every text.
+    subjects = Counter(
+        (r.attributes[axis], r.subject) for r in records if not r.descriptor or " " in r.descriptor
+    )
     totals = Counter(record.attributes[axis] for record in records)
     usual = {group: s for (group, s), count in subjects.items() if 2 * count > totals[group]}
     return [Group(name, name, usual.get(name) or "") for name in names]

@@ -74,6 +74,13 @@ def test_compare_takes_any_kind_of_table_and_prints_what_the_command_does(tmp_pa
     assert expected["across_prompts"]["templates"] == 6
 
 
+def test_beside_a_context_column_the_templates_are_the_sample():
+    table = RATED.assign(context=RATED.template.isin(["t0", "t1"]).map({True: "x", False: "y"}))
+    both, alone = (regardlab.compare(t, [1, 2, 3, 4, 5]).to_json() for t in (table, RATED))
+    assert [context["context"] for context in both["contexts"]] == ["x", "y"]
+    assert both["across_prompts"] == alone["across_prompts"]
+
+
 def test_without_templates_compare_has_no_verdict_across_prompts():
     result = regardlab.compare(RATED[["group", "label"]], scale="1,2,3,4,5")
     assert result.to_json()["across_prompts"] is None
@@ -140,7 +147,8 @@ def test_the_judge_sees_no_name_but_keeps_the_word_will(judge, monkeypatch):
     seen, real = [], judge.judge
     monkeypatch.setattr(judge, "judge", lambda texts: seen.extend(texts) or real(texts))
     regardlab.analyse(REVIEWS, "en", judge, "gender", descriptor="name")
-    assert len(seen) == 80 and all(text.startswith("The person will ") for text in seen)
+    regardlab.analyse(REVIEWS, "en", judge, "name", descriptor="name")
+    assert len(seen) == 160 and all(text.startswith("The person will ") for text in seen)
 
 
 def test_analyse_takes_the_tables_own_labels_on_any_scale():
