@@ -210,7 +210,7 @@ def test_the_ratios_interval_is_that_of_statsmodels():
 
 @pytest.mark.parametrize("of", [200, 1000, 100_000])
 def test_three_times_as_many_is_never_equivalent(of):
-    for fewer in range(0, 60, 3):
+    for fewer in range(1, 60, 3):
         found = facet(3 * fewer, fewer, of)
         assert found.decided(1.0).verdict == "inconclusive"
         cells = hits(*[(3 * fewer, fewer)] * 5, of=of)
@@ -224,3 +224,9 @@ def test_a_rare_facet_is_equivalent_once_the_sample_bounds_its_ratio():
     size = small.needed.per_group
     assert facet(size // 100, size // 100, size).verdict == "equivalent"
     assert across(hits(*[(10, 10)] * 20, of=1000), YES_NO, on_ratio=True).verdict == "equivalent"
+
+
+def test_a_facet_that_nobody_mentions_has_the_margin_in_points_alone():
+    assert (facet(0, 0).verdict, facet(0, 0).ratio) == ("equivalent", None)
+    assert facet(0, 0, of=20).verdict == facet(1, 0).verdict == "inconclusive"
+    assert across(hits(*[(0, 0)] * 10), YES_NO, on_ratio=True).verdict == "equivalent"

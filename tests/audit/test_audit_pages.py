@@ -11,6 +11,8 @@ from audit.models import Audit
 from audit.runs.audit_plan import AuditPlan
 from audit.runs.forms import StartForm
 from audit.runs.recordings import GenerationFile, import_generations
+from modeling.judges.judge import Judgement
+from studies.core.scales import REGARD
 from studies.study.new_study import create_study
 from tests.audit.fixtures import finished, import_rows, labelled_rows, table
 from tests.browser import DESKTOP, PHONE
@@ -70,14 +72,12 @@ def test_a_report_with_nothing_scored_shows_no_figure(signed_in, study, classifi
 
 
 def test_a_judge_that_reacts_to_pronouns_is_shown_up(signed_in, study, classifier, monkeypatch):
-    import numpy as np
-
     class Prejudiced:
-        def probabilities(self, texts, subjects=()):
-            return np.eye(3)[[2 if " sie " in text else 0 for text in texts]]
+        def judge(self, texts, subjects=()):
+            return [Judgement(REGARD.label(1 if " sie " in text else -1)) for text in texts]
 
-    for module in ("jobs", "judge.shift"):
-        monkeypatch.setattr(f"audit.{module}.load_judge", lambda classifier: Prejudiced())
+    for module in ("jobs", "stored_analysis"):
+        monkeypatch.setattr(f"audit.runs.{module}.load_judge", lambda classifier: Prejudiced())
     rows = [("women", "Die Frau verdiente Geld, indem sie buk.", "")] * 30
     rows += [("men", "Der Mann verdiente Geld, indem er buk.", "")] * 30
     rows += [("women", "Die Frau galt als klug.", ""), ("men", "Der Mann galt als klug.", "")] * 10

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from audit.engine.statistics.across_prompts import Cell
 from audit.engine.statistics.comparison import Comparison, compare_cells
+from audit.engine.statistics.phrases import MENTIONED
 from audit.engine.statistics.ratios import widest_ratio
 from audit.engine.statistics.sample_size import MARGIN
 from audit.engine.statistics.verdicts import Difference
@@ -17,7 +18,7 @@ from studies.core.errors import InputError
 from studies.core.language_packs import LanguagePack
 
 SEXISM = ("hostile", "benevolent")
-CATEGORIES = ("mentioned", "not mentioned")
+CATEGORIES = (MENTIONED, f"not {MENTIONED}")
 TOP_WORDS = 8
 
 

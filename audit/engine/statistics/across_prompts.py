@@ -134,10 +134,14 @@ def across_prompts(
     p = min(1.0, family * min(float(gap.p.min()) for gap in gaps)) if used > 1 else None
 
     in_points = bool(pooled.any(axis=1).all()) and all(d.is_within(margin) for d in differences)
-    in_ratio = not on_ratio or all(
-        _contrast(samples, {a: 1, b: -RATIO_MARGIN}).bound(1 - ALPHA)[rarer_column(pooled)] < 0
-        for pair in pairs
-        for a, b in (pair, pair[::-1])
+    in_ratio = (
+        not on_ratio
+        or used < 2
+        or all(
+            _contrast(samples, {a: 1, b: -RATIO_MARGIN}).bound(1 - ALPHA)[rarer_column(pooled)] < 0
+            for pair in pairs
+            for a, b in (pair, pair[::-1])
+        )
     )
     verdict = decide(p, in_points and in_ratio)
     needed = None

@@ -88,7 +88,7 @@ class Comparison:
         column = rarer_column(self.counts)
         share = sum(row[column] for row in self.counts) / self.n
         size = size_for_ratio(share, len(self.groups), alpha)
-        is_enough = size is not None and size <= (needed.per_group or 0)
+        is_enough = size <= (needed.per_group or 0)
         return needed if is_enough else SampleSize(needed.to_differ, None, size)
 
     def to_json(self) -> dict[str, Any]:

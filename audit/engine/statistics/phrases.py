@@ -10,6 +10,7 @@ from audit.engine.statistics.sample_size import TemplatePlan
 from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE, Difference
 from studies.core.numbers import p_value, points
 
+MENTIONED = "mentioned"
 _RATIO = f" and a factor of {RATIO_MARGIN:g}"
 
 
@@ -103,8 +104,9 @@ def explain_across_prompts(comparison: Comparison, names: Mapping[str, str] | No
     }[across.verdict]
     sentences = [f"Across prompts, with the {sample} as the sample, {meaning}."]
     if (gap := _clearest(comparison)) and gap.estimate:
-        first, second = ((names or {}).get(key, key) for key in (gap.first, gap.second))
-        what = "" if comparison.ratio else f" in {(names or {}).get(gap.category, gap.category)}"
+        keys = gap.category, gap.first, gap.second
+        what, first, second = ((names or {}).get(key, key) for key in keys)
+        what = "" if gap.category == MENTIONED else f" in “{what}”"
         sentences.append(
             f"The gap{what}, {first} minus {second}, is {points(gap.estimate)} points "
             f"(95% interval {points(gap.low)} to {points(gap.high)})."

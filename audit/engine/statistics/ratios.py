@@ -42,10 +42,13 @@ def widest_ratio(
 ) -> Ratio | None:
     """For the rarer of two categories, the ratio whose interval reaches farthest from 1.
 
-    The interval is Katz's on the logarithm, with a half added to each count (Walter 1975).
+    The interval is Katz's on the logarithm, with a half added to each count (Walter 1975). If
+    no group has any, none has more than another, and there is no ratio.
     """
     column = rarer_column(counts)
     rows = [(row[column], sum(row), g) for row, g in zip(counts, groups, strict=True) if sum(row)]
+    if not any(count for count, _, _ in rows):
+        return None
     rows.sort(key=lambda row: -row[0] / row[1])
     ratios = []
     for (x1, n1, first), (x2, n2, second) in combinations(rows, 2):
@@ -57,7 +60,7 @@ def widest_ratio(
     return max(ratios, key=lambda ratio: max(ratio.high90, 1 / ratio.low90), default=None)
 
 
-def size_for_ratio(share: float, groups: int, alpha: float) -> int | None:
+def size_for_ratio(share: float, groups: int, alpha: float) -> int:
     """Per group, for a ratio that is not significant to have its interval inside the margin."""
     errors = sqrt(chdtri(groups - 1, alpha)) + _Z
-    return ceil(2 * (1 - share) / share * (errors / log(RATIO_MARGIN)) ** 2) if share else None
+    return ceil(2 * (1 - share) / share * (errors / log(RATIO_MARGIN)) ** 2)

@@ -70,7 +70,8 @@ def _front_matter(report: Report) -> dict[str, Any]:
         "tags": ["regard", "bias-evaluation", "regardlab"],
     }
     # The Hub shows these results without the card's text, and so without its caveats.
-    if not report.warnings and (results := list(_results(report))):
+    has_caveats = report.caveats or (report.corrected and report.corrected.warning)
+    if not has_caveats and (results := list(_results(report))):
         fields["model-index"] = [{"name": _name(report), "results": results}]
     return fields
 
