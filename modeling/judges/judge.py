@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from studies.core.scales import Label, Scale
 
 
@@ -21,4 +23,10 @@ class Judge(Protocol):
 
     def judge(self, texts: Sequence[str], subjects: Sequence[str] = ()) -> list[Judgement]:
         """One for each text, which is read to its end. The judge never sees the `subjects`."""
+        ...
+
+
+class JudgeWithProbabilities(Judge, Protocol):
+    def probabilities(self, texts: Sequence[str], subjects: Sequence[str] = ()) -> np.ndarray:
+        """(n, labels), in the order of the scale."""
         ...

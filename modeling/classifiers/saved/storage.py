@@ -12,12 +12,12 @@ from modeling.classifiers.embeddings.origins import forget_withdrawn, host_cache
 from modeling.classifiers.embeddings.workbench import Workbench
 from modeling.classifiers.saved.controls import build_judge
 from modeling.classifiers.saved.folder import Weights, dump_weights, load_weights
-from modeling.judges.masked import MaskedJudge
+from modeling.judges.judge import JudgeWithProbabilities
 from modeling.models import Classifier
 from studies.core.errors import InputError
 
 JUDGES_KEPT = 3
-_judges: dict[str, MaskedJudge] = {}
+_judges: dict[str, JudgeWithProbabilities] = {}
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def require_ready(classifier: Classifier) -> None:
         raise InputError(f'The classifier "{classifier}" has not finished training.')
 
 
-def load_judge(classifier: Classifier) -> MaskedJudge:
+def load_judge(classifier: Classifier) -> JudgeWithProbabilities:
     """For generations. The last few judges stay loaded in this process. Not for the web process."""
     require_ready(classifier)
     forget_withdrawn()
