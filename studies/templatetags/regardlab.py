@@ -53,11 +53,13 @@ def worded(word: str, scale: Scale) -> str:
 
 
 @register.filter
-def by_label(values: Mapping[str, Any] | Sequence[Any], scale: Scale) -> list[tuple[str, Any]]:
+def by_label(
+    values: Mapping[str, Any] | Sequence[Any] | None, scale: Scale
+) -> list[tuple[str, Any]]:
     """(word, value) in the scale's order, from a list in that order or a mapping by word."""
     if isinstance(values, Mapping):
         return [(word, values.get(word)) for word in scale.words]
-    return list(zip_longest(scale.words, values))
+    return list(zip_longest(scale.words, values or ()))
 
 
 @register.inclusion_tag("studies/_job.html", takes_context=True)
