@@ -63,8 +63,11 @@ def _forward(module: ModuleType, old: str) -> None:
 
 
 def _old_name(module: ModuleType, old: str, name: str) -> Any:
-    if place := NAMES.get(f"{old}.{name}") or NAMES.get(f"{module.__name__}.{name}"):
-        return resolve_name(place)
+    # Several old modules may have become this one.
+    merged = (each for each, new in MODULES.items() if new == module.__name__)
+    for each in (old, module.__name__, *merged):
+        if place := NAMES.get(f"{each}.{name}"):
+            return resolve_name(place)
     successor = MODULES.get(old)
     # A package may stand where the module stood. Its own modules come first.
     is_own = name.startswith("__") or PathFinder.find_spec(name, vars(module).get("__path__", []))

@@ -136,6 +136,9 @@ def test_equivalence_across_prompts_needs_templates_that_agree():
 def test_more_sentences_help_where_the_templates_vary_only_by_chance():
     found = across(hits((6, 5), (4, 5), (5, 4), (5, 6), of=10), YES_NO)
     assert found.verdict == "inconclusive" and found.needed.more_texts_help
+    rng = np.random.default_rng(4)
+    tiny = (across(cells_of(rng.multinomial(2, [1 / 3] * 3, (10, 2)))) for _ in range(100))
+    assert sum(bool(each.needed and not each.needed.more_texts_help) for each in tiny) <= 5
 
 
 @pytest.mark.parametrize(

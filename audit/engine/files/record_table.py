@@ -18,6 +18,7 @@ from studies.core.scales import Scale
 from studies.core.tables import GROUP, LABEL, TEXT, Column, Table, parse_labels, read_table
 
 MAX_AXES = 5
+PROMPT = (TEMPLATE, DESCRIPTOR)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Columns:
 class RecordTable:
     table: Table
     axes: Sequence[str]
+    keys: Mapping[str, str]
+    """The key of the templates' column and of the descriptors', which may be an axis's."""
 
     @property
     def has_labels(self) -> bool:
@@ -58,7 +61,7 @@ class RecordTable:
         found = recurring_subjects((row["text"] for row in rows), pack.contexts)
         reader = OpeningReader([*known, *found], pack.contexts)
         contexts = {"": NO_TEMPLATE} | {context.text: context for context in pack.contexts}
-        templates, descriptors = (usual_cells(table, c.key) for c in (TEMPLATE, DESCRIPTOR))
+        templates, descriptors = (usual_cells(table, self.keys[c.key]) for c in PROMPT)
         records = []
         for at, (row, status) in enumerate(zip(rows, statuses(table), strict=True)):
             sentence = read_sentence("", row, status, labels[at], reader, "", pack)
@@ -67,7 +70,9 @@ class RecordTable:
                 Record(
                     {axis: column.of_rows[at] for axis, column in columns.items()},
                     sentence.text,
-                    named if table.has(TEMPLATE.key) else sentence.context or NO_TEMPLATE,
+                    named
+                    if table.has(self.keys[TEMPLATE.key])
+                    else sentence.context or NO_TEMPLATE,
                     descriptors[at],
                     descriptors[at] or sentence.subject,
                     sentence.status,
@@ -94,8 +99,9 @@ def open_records(
     if not 1 <= len(axes) <= MAX_AXES or not all(isinstance(a, str) and a.strip() for a in axes):
         raise InputError(f'Name 1 to {MAX_AXES} columns as the axes, such as ["gender"].')
     named = {key: getattr(columns, key) for key in ("template", "descriptor", "text", "label")}
+    keys = {c.key: _key(named[c.key]) if named[c.key] in axes else c.key for c in PROMPT}
     mapping: Mapping[str, str] = {
-        **{key: header for key, header in named.items() if header},
+        **{key: header for key, header in named.items() if header and keys.get(key, key) == key},
         **{_key(axis): axis for axis in axes if axis != GROUP.key},
     }
     wanted = [TEXT, STATUS, TEMPLATE, DESCRIPTOR, *[LABEL.optional()] * with_labels]
@@ -105,7 +111,7 @@ def open_records(
         raise InputError(f"{table.name} has no texts: its text column is blank.")
     if len(table.rows) > MAX_SENTENCES:
         raise InputError(f"An analysis takes at most {MAX_SENTENCES:,} texts. Give fewer.")
-    return RecordTable(table, axes)
+    return RecordTable(table, axes, keys)
 
 
 def _key(axis: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtri, stdtr, stdtrit
 
 from audit.engine.statistics.ratios import RATIO_MARGIN, rarer_column
 from audit.engine.statistics.sample_size import ALPHA, templates_to_differ, templates_to_settle
@@ -79,7 +79,7 @@ class _Contrast:
     between: Floats
     """Its variance, going by the spread between templates and descriptors."""
     within: Floats
-    """The part of that which the number of texts explains."""
+    """Its variance if the texts were the sample, and all prompts alike."""
     df: Floats
     units: int
 
@@ -208,12 +208,12 @@ def _parts(counts: Floats, weights: Mapping[int, float]) -> list[tuple[Floats, F
     parts = []
     for group, weight in weights.items():
         hits = counts[shared if is_paired else has[group], group]
-        units, totals = len(hits), hits.sum(axis=1, keepdims=True)
-        # Price and Bonett (2004): one hit and one miss more in all, so that no variance is zero.
-        size = totals + 2 / units
-        shrunk = (hits + 1 / units) / size
-        noise = (shrunk * (1 - shrunk) / size).sum(axis=0) / units**2
-        parts.append((weight * hits / totals, weight**2 * noise))
+        totals = hits.sum(axis=1, keepdims=True)
+        # The texts that a simple sample would need to be as exact as the mean of these units.
+        size = len(hits) ** 2 / (1 / totals).sum()
+        # One hit and one miss more, so that no variance is zero (Agresti and Caffo 2000).
+        share = ((hits / totals).mean(axis=0) * size + 1) / (size + 2)
+        parts.append((weight * hits / totals, weight**2 * share * (1 - share) / (size + 2)))
     (first, first_noise), (second, second_noise) = parts
     return [(first + second, first_noise + second_noise)] if is_paired else parts
 
@@ -222,8 +222,9 @@ def _needed(gaps: list[_Contrast], margin: float, alpha: float, settles: bool) -
     size = np.abs([gap.estimate for gap in gaps])
     df = np.array([gap.df for gap in gaps])
     spread = np.array([gap.error * np.sqrt(gap.units) for gap in gaps])
-    # What is left of the error once each template has endless texts.
-    left = np.sqrt([np.maximum(gap.between - gap.within, 0) for gap in gaps])
+    # What endless texts would leave of the error, at the least spread that the templates allow.
+    least = np.array([gap.between for gap in gaps]) * df / chdtri(df, 2 * ALPHA)
+    left = np.sqrt(np.maximum(least - [gap.within for gap in gaps], 0))
     would_differ = (size > stdtrit(df, 1 - alpha / 2) * left) & (size > 0)
     would_be_equivalent = size + stdtrit(df, 1 - ALPHA) * left < margin
     clearest = np.argmax(size / spread)

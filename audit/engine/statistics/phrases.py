@@ -131,7 +131,9 @@ def _advice(across: AcrossPrompts) -> Iterator[str]:
     needed = across.needed
     if not needed or across.verdict != INCONCLUSIVE:
         return
-    if not needed.more_texts_help:
+    if needed.more_texts_help:
+        yield "More sentences may help, and so would more templates."
+    else:
         yield "More templates would help, and more sentences would not."
     if needed.to_settle and needed.to_settle > across.templates:
         sooner = needed.to_differ and across.templates < needed.to_differ < needed.to_settle

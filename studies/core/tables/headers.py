@@ -123,8 +123,11 @@ class Wanted:
     def _missing(self, name: str, column: Column, header: Sequence[str]) -> InputError:
         titles = [quoted(title) for title in header if title]
         has = ", ".join(titles[:12]) + (", ..." if len(titles) > 12 else "")
-        wanted = quoted(self.mapping.get(column.key, column.key))
-        return InputError(
-            f"{name} has no column {wanted}. Its header seems to be: {has or 'blank'}. Call the "
-            f"column {column.key}, or name it with the column option: {column.key}=HEADER."
+        problem = f"{name} has no column {quoted(self.mapping.get(column.key, column.key))}."
+        advice = (
+            "Name one of those."
+            if column.key in self.mapping
+            else f"Call the column {column.key}, or name it with the column option: "
+            f"{column.key}=HEADER."
         )
+        return InputError(f"{problem} Its header seems to be: {has or 'blank'}. {advice}")

@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 
 from tests.processes import ROOT
 
-NO_DJANGO = 'import sys; assert not [name for name in sys.modules if name.startswith("django")]'
+NO_DJANGO = 'import sys; assert "django" not in sys.modules'
 
 
 @pytest.fixture
