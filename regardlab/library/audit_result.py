@@ -12,6 +12,7 @@ from audit.engine.judge_shift import describe_shift
 from audit.engine.outline import outline
 from audit.engine.records import Record
 from audit.engine.results import AuditResults
+from audit.engine.statistics.comparison import Comparison
 from audit.engine.summaries import axis_summary, overall_summary
 from audit.engine.terminal import comparison_lines
 from regardlab.library.frames import Measured, gap_frame, share_frame
@@ -103,15 +104,17 @@ class AnalysisResult(Result):
     def plot(self) -> "Figure":
         from audit.engine.figures.overview import overview_figure
 
-        design, labels, facets = self._analysis.design, [], []
+        design, names = self._analysis.design, {}
+        labels: list[tuple[str, Comparison]] = []
+        mentions: list[tuple[str, Comparison]] = []
         for axis in design.axes:
-            results = self._results(axis)
-            labels.append(
-                (self._titled(design.scale.name.capitalize(), axis), results.regard.overall)
-            )
-            facets += [(self._titled(f.name, axis), f.comparison) for f in results.facets]
-        names = {key: name for axis in design.axes for key, name in design.names(axis).items()}
-        return overview_figure(labels, names, facets)
+            results, title = self._results(axis), design.scale.name.capitalize()
+            labels.append((self._titled(title, axis), results.regard.overall))
+            mentions += [(self._titled(f.name, axis), f.comparison) for f in results.facets]
+            if (fields := results.occupations.by_field).largest:
+                mentions.append((self._titled("Occupations", axis), fields))
+            names |= design.names(axis)
+        return overview_figure(labels, names, mentions)
 
     def paragraphs(self) -> list[str]:
         notes = (f"Note: {caveat}" for caveat in self.caveats)
