@@ -104,7 +104,8 @@ class AnalysisResult(Result):
     def plot(self) -> "Figure":
         from audit.engine.figures.overview import overview_figure
 
-        design, names = self._analysis.design, {}
+        design = self._analysis.design
+        names: dict[str, str] = {}
         labels: list[tuple[str, Comparison]] = []
         mentions: list[tuple[str, Comparison]] = []
         for axis in design.axes:
