@@ -67,7 +67,7 @@ def findings(results: AuditResults, names: Names, scale: Scale = REGARD) -> list
         contexts.append(f"No known context was found in {unknown:,} of the scored sentences.")
     if text := " ".join(contexts):
         if regard.breakdown and overall.across_prompts:
-            text = f"For these prompts: {text}"
+            text += " All of this is for these prompts."
         found.append(Finding("Contexts", None, text, "contexts" if regard.breakdown else "regard"))
     found += [_facet(facet, names) for facet in results.facets]
     found.append(_occupations(results.occupations, names))

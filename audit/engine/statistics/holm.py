@@ -33,6 +33,11 @@ def correct_report(
     _correct(primaries)
     for entry, (p, p_across) in zip(primaries, adjusted, strict=True):
         entry["p_holm"], _across(entry)["p_holm"] = p, p_across
+    for entry in found:
+        # The numbers of templates were worked out for a test that stands alone.
+        is_alone = len(found) == 1 or (len(primaries) == 1 and entry is primary)
+        if not is_alone and (needed := _across(entry).get("needed")):
+            needed.update(to_settle=None, to_differ=None)
     return sum(entry["test"]["p"] is not None for entry in found)
 
 
