@@ -81,9 +81,10 @@ def _gap(topic: str, name: str, gap: Json, names: Mapping[str, str]) -> Finding:
         unit = "sentences about work" if topic == "occupations" else "sentences"
         text += f" About {after.needed.per_group:,} {unit} per group would settle it."
     if (was := before.across_prompts) and (now := after.across_prompts):
+        then = "" if was.verdict == now.verdict else f"“{now.verdict}” "
         text += (
-            f" That is for these prompts. Across prompts, the verdict was “{was.verdict}” and is "
-            f"“{now.verdict}”."
+            f" That is for these prompts. Across prompts, the verdict is “{was.verdict}” before "
+            f"and {then}after."
         )
     return Finding(kind, topic, text)
 
