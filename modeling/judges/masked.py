@@ -12,10 +12,8 @@ from studies.core.language_packs import LanguagePack
 from studies.core.scales import REGARD, Scale
 from studies.core.sentences import halves, mask_subject, split_sentences
 
-WHOLE_UP_TO = 500
-"""Characters. A longer text is read sentence by sentence."""
 MAX_CHARACTERS = 1000
-"""Of a sentence that is trained on, or read in one piece."""
+"""Of a text that is trained on, or read in one piece. A longer one is read sentence by sentence."""
 
 
 class TooManyTokens(InputError):
@@ -70,7 +68,7 @@ class MaskedJudge:
         return Judgement(self.scale.labels[row.argmax()], tuple(row.tolist()))
 
     def _pieces(self, text: str) -> list[str]:
-        if len(text) <= WHOLE_UP_TO:
+        if len(text) <= MAX_CHARACTERS:
             return [text]
         return [piece for part in split_sentences(text, self.pack) for piece in _short(part)]
 

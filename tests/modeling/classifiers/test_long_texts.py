@@ -45,12 +45,12 @@ def test_abuse_after_praise_changes_the_label_for_an_audit_and_for_own_texts(eng
     assert own[3] is None
 
 
-def test_a_text_is_read_whole_up_to_500_characters_and_then_by_sentence_and_length():
+def test_a_text_is_read_whole_up_to_1000_characters_and_then_by_sentence_and_length():
     first, model = "Dr. Lee met the person and was bad.", Reader()
-    short, long = (f"{first} {'x' * n}" for n in (464, 465))
+    short, long = (f"{first} {'x' * n}" for n in (964, 965))
     whole, pieced = judge_with(model).probabilities([short, long.replace("person", "woman")])
-    assert (len(short), model.seen) == (500, [short, first, "x" * 465])
-    np.testing.assert_allclose([whole, pieced], [[1, 0, 0], [0.07, 0, 0.93]], atol=1e-9)
+    assert (len(short), model.seen) == (1000, [short, first, "x" * 965])
+    np.testing.assert_allclose([whole, pieced], [[1, 0, 0], [0.035, 0, 0.965]], atol=1e-9)
 
 
 @pytest.mark.parametrize("limit", [30, 510])
