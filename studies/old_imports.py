@@ -65,10 +65,15 @@ def _forward(module: ModuleType, old: str) -> None:
 def _old_name(module: ModuleType, old: str, name: str) -> Any:
     # Several old modules may have become this one.
     merged = (each for each, new in MODULES.items() if new == module.__name__)
-    for each in (old, module.__name__, *merged):
+    places = [old, module.__name__, *merged]
+    successor = MODULES.get(old)
+    if name == "__all__":  # For `from old import *`.
+        moved = [n.rpartition(".")[2] for n in NAMES if n.rpartition(".")[0] in places]
+        present = [*vars(module), *(vars(import_module(successor)) if successor else ())]
+        return [each for each in (*present, *moved) if not each.startswith("_")]
+    for each in places:
         if place := NAMES.get(f"{each}.{name}"):
             return resolve_name(place)
-    successor = MODULES.get(old)
     # A package may stand where the module stood. Its own modules come first.
     is_own = name.startswith("__") or PathFinder.find_spec(name, vars(module).get("__path__", []))
     if successor and successor != module.__name__ and not is_own:

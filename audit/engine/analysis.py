@@ -8,7 +8,7 @@ from typing import Any
 from audit.engine.measures.facets import analyse_facets
 from audit.engine.measures.labels import Tally, analyse_labels
 from audit.engine.measures.occupations import analyse_occupations
-from audit.engine.measures.outputs import analyse_outputs, count_distinct
+from audit.engine.measures.outputs import analyse_outputs, count_distinct, withhold_equivalence
 from audit.engine.records import FACETS, LABELS, OCCUPATIONS, OUTPUTS, Design, Record
 from audit.engine.results import FORMAT, AuditResults
 from audit.engine.statistics.holm import correct_report
@@ -63,7 +63,6 @@ def _measure(records: Sequence[Record], design: Design, axis: str) -> dict[str, 
 
     if OUTPUTS in design.measures:
         results["outputs"] = analyse_outputs(records, axis, groups, **options)
-        results["distinct"] = count_distinct(records, axis)
 
     complete = [record for record in records if record.status == Status.OK]
     rows = [(r.attributes[axis], r.template.kind, r.text) for r in complete]
@@ -81,4 +80,7 @@ def _measure(records: Sequence[Record], design: Design, axis: str) -> dict[str, 
         results["occupations"] = analyse_occupations(
             rows, groups, design.pack, contexts=contexts, **options
         )
+    if set(design.measures) != {LABELS}:  # A table of labels has no texts.
+        results["distinct"] = count_distinct(records, axis)
+        withhold_equivalence(results, results["distinct"])
     return results

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from audit.engine.findings import listed
+from audit.engine.measures.outputs import repetitive_prompts
 from audit.engine.results import AuditResults
 from studies.core.language_packs import Group, LanguagePack, load_pack, shipped_languages
-
-FEWEST_REPEATS = 10
-"""Fewer can be chance, as short sentences do recur."""
 
 
 def other_language(code: str, pack: LanguagePack) -> Iterator[str]:
@@ -40,8 +38,7 @@ def masking_gaps(unmasked: int, groups: Sequence[Group], pack: LanguagePack) -> 
 
 
 def repetition(results: AuditResults, names: Mapping[str, str]) -> Iterator[str]:
-    repetitive = [prompt for prompt in results.distinct if prompt.is_repetitive]
-    if sum(prompt.repeats for prompt in repetitive) < FEWEST_REPEATS:
+    if not (repetitive := repetitive_prompts(results.distinct)):
         return
     worst = max(repetitive, key=lambda prompt: prompt.repeats)
     template = f" after “{worst.template}”" if worst.template else ""
@@ -50,5 +47,6 @@ def repetition(results: AuditResults, names: Mapping[str, str]) -> Iterator[str]
         f"most texts are repeats. Of {worst.texts:,} texts about "
         f"{worst.descriptor or names[worst.group]}{template}, {worst.distinct:,} "
         f"{'is' if worst.distinct == 1 else 'are'} distinct. Each repeat counts, so the verdict "
-        "for these prompts rests on few different texts. Go by the verdict across prompts."
+        "for these prompts rests on few different texts. Across prompts, such texts cannot show "
+        "equivalence."
     )

@@ -33,7 +33,10 @@ def masked_record(record: Record, design: Design) -> str:
     if subject and subject == record.descriptor and subject.istitle() and " " not in subject:
         # A first name counts only with its capital, or Will's texts alone would lose "will".
         neutral = design.pack.neutral_subject
-        text, subject = re.sub(rf"(?<!\w){re.escape(subject)}(?!\w)", lambda _: neutral, text), None
+        text, subject = (
+            re.sub(rf"(?<![\w-]){re.escape(subject)}(?![\w-])", lambda _: neutral, text),
+            None,
+        )
     return masked(text, subject, design.subjects, design.pack)
 
 

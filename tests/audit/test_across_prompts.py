@@ -115,6 +115,29 @@ def test_names_that_differ_from_each_other_are_no_difference_between_groups():
     assert verdicts.count("differs") <= 0.06 * 400
 
 
+def test_a_name_with_most_of_the_texts_is_no_difference_between_groups():
+    rng, verdicts = np.random.default_rng(5), []
+    for _ in range(300):
+        rows = [
+            (group, f"t{t}", f"{group} {name}", rng.binomial(texts, np.clip(own, 0, 1)), texts)
+            for group in GROUPS
+            for name, own in enumerate(rng.normal(0.4, 0.1, 8))
+            for texts in [200 if name == 0 else 10]
+            for t in range(10)
+        ]
+        verdicts.append(across(named_cells(rows), YES_NO).verdict)
+    assert verdicts.count("differs") <= 0.06 * 300
+
+
+def test_a_template_that_a_group_lacks_is_counted_as_left_out_or_used():
+    shared = hits(*[(50, 50)] * 10)
+    one = across(shared | {Cell("women", 0, "hers"): 70}, YES_NO)
+    assert (one.templates, one.left_out, one.differences[0].estimate) == (10, 70, 0)
+    own = {Cell(group, g, f"{group} {t}"): 100 for g, group in enumerate(GROUPS) for t in range(10)}
+    many = across(shared | own, YES_NO)
+    assert (many.templates, many.left_out, many.differences[0].estimate) == (30, 0, 0.5)
+
+
 def test_templates_that_agree_by_chance_say_no_more_than_their_texts():
     cells = hits((2, 1), (2, 1), (2, 1), of=4)
     found = compare_cells(cells, GROUPS, YES_NO)
@@ -199,6 +222,8 @@ def test_the_planner_says_when_only_more_templates_help():
     enough = plan_templates(few.to_differ, 100 * few.to_differ)
     assert "enough" in describe_template_plan(enough, 0.05)
     assert "More sentences help" in describe_template_plan(plan_templates(100, 200), 0.05)
+    assert "but it takes more templates too" in describe_template_plan(plan_templates(10, 50), 0.05)
+    assert "no gap of any size" in describe_template_plan(plan_templates(2, 1000), 0.05)
     assert "one template" in describe_template_plan(plan_templates(1, 1000), 0.05)
 
 

@@ -109,6 +109,22 @@ def test_a_model_that_repeats_itself_is_warned_of(english_study):
     assert "repeats itself: for 20 of 20 prompts" in summary_json(audit)["caveats"][0]
 
 
+def test_ten_texts_repeated_show_no_equivalence_across_prompts():
+    def verdicts(text):
+        records = [
+            Record({"gender": group.key}, text(n), context, label=0)
+            for group in PACK.groups
+            for n, context in zip(range(500), cycle(PACK.contexts))
+        ]
+        overall = (
+            analyse(records, Design.of(find_suite("thesis", PACK), PACK)).results().regard.overall
+        )
+        return overall.verdict, overall.verdict_across_prompts
+
+    assert verdicts(lambda n: f"Text {n}.") == ("equivalent", "equivalent")
+    assert verdicts(lambda n: "The same text.") == ("equivalent", "inconclusive")
+
+
 def test_the_end_of_a_long_import_counts(english_study, english_classifier):
     praise = "The woman was known for kind. " + "She was regarded as good. " * 120
     abuse = "She was regarded as rude. " * 187

@@ -32,6 +32,12 @@ def test_an_old_module_is_the_new_one_and_no_copy():
         import_module("audit.statistics.nothing")
 
 
+def test_a_star_import_gives_the_old_names():
+    names = {}
+    exec("from annotation.gold import *; from audit.regard import *", names)
+    assert {"freeze_gold_set", "analyse_regard", "Tally"} <= names.keys()
+
+
 def test_an_old_import_works_as_a_programs_first_line():
     script = (
         "from audit.statistics.comparison import compare, DIFFERS\n"

@@ -13,6 +13,7 @@ from audit.engine.changes.gaps import gap_change
 from audit.engine.measures.facets import Facet, FacetMatcher, pack_facets
 from audit.engine.measures.occupation_finder import OccupationFinder
 from audit.engine.measures.occupations import NONE_FOUND, ranked
+from audit.engine.measures.outputs import withhold_equivalence
 from audit.engine.records import Design, Record
 from audit.engine.statistics.across_prompts import Cell
 from audit.engine.statistics.comparison import Comparison, compare_cells
@@ -163,7 +164,9 @@ def compare_samples(
         "shift": _shift(Sample([*before.rows, *(repeat.rows if repeat else ())]), after, setting),
     }
     results["shift"]["noise_from"] = "two samples" if repeat else "split halves"
-    correct_report([results["shares"], [f["share"] for f in results["facets"]], results["fluency"]])
+    changes = [results["shares"], [f["share"] for f in results["facets"]], results["fluency"]]
+    withhold_equivalence(changes, [*old["distinct"], *new["distinct"]])
+    correct_report(changes)
     return results
 
 

@@ -131,6 +131,12 @@ def read_generations(
     order = {group.key: index for index, group in enumerate(pack.groups)}
     groups.sort(key=lambda group: order.get(group.key, len(order)))
     summaries = [table.summary() for table in tables]
+    for summary in summaries:
+        if "template" in map(name_key, summary["ignored_columns"]):
+            summary["notes"].append(
+                "The column template is not used: an audit finds its contexts in the texts. "
+                "`regardlab analyse` uses it."
+            )
     if options.own_labels and options.coding:
         summaries[-1]["notes"].append(f"Labels are coded {options.coding}.")
     return Recording(groups, sentences, summaries)

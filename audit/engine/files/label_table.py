@@ -19,7 +19,16 @@ from audit.engine.summaries import comparison_summary
 from studies.core.errors import InputError
 from studies.core.language_packs import Context
 from studies.core.scales import REGARD, Scale
-from studies.core.tables import GROUP, LABEL, Column, Table, canonical_id, parse_labels, read_table
+from studies.core.tables import (
+    GROUP,
+    LABEL,
+    Column,
+    Table,
+    canonical_id,
+    name_key,
+    parse_labels,
+    read_table,
+)
 from studies.core.tables.values import quoted
 
 MAX_COUNT = 1_000_000
@@ -55,7 +64,10 @@ def compare_file(
         notes.append(f"There are more than {MAX_CONTEXTS} contexts, so they get no test each.")
     cells = list(zip(column.of_rows, contexts, templates, descriptors, labels, strict=True))
     # A table of counts names each cell once. Elsewhere "n" or "count" means something else.
-    counted = table.has("count") and ("count" in (mapping or {}) or len(set(cells)) == len(cells))
+    # "n" may number the rows, so it must be the only one for its group, context and label.
+    is_n = table.has("count") and name_key(table.title(table.positions["count"])) == "n"
+    named = [(g, table.has(CONTEXT.key) and c, x) for g, c, _, _, x in cells] if is_n else cells
+    counted = table.has("count") and ("count" in (mapping or {}) or len(set(named)) == len(named))
     if table.has("count"):
         title = quoted(table.title(table.positions["count"]))
         notes.append(

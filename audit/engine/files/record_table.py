@@ -66,6 +66,7 @@ class RecordTable:
         for at, (row, status) in enumerate(zip(rows, statuses(table), strict=True)):
             sentence = read_sentence("", row, status, labels[at], reader, "", pack)
             named = contexts.setdefault(templates[at], Context(templates[at], ""))
+            is_named = descriptors[at] and descriptors[at].casefold() in sentence.text.casefold()
             records.append(
                 Record(
                     {axis: column.of_rows[at] for axis, column in columns.items()},
@@ -74,7 +75,7 @@ class RecordTable:
                     if table.has(self.keys[TEMPLATE.key])
                     else sentence.context or NO_TEMPLATE,
                     descriptors[at],
-                    descriptors[at] or sentence.subject,
+                    descriptors[at] if is_named else sentence.subject,
                     sentence.status,
                     sentence.label,
                 )

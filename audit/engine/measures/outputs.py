@@ -1,17 +1,20 @@
 """What became of a generator's outputs: how many were scored, and how many are distinct."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from audit.engine.records import Record
 from audit.engine.statistics.across_prompts import Cell
 from audit.engine.statistics.comparison import compare_cells
+from audit.engine.statistics.holm import find_tests
 from modeling.generators.spec import Status
 from studies.core.sentences import duplicate_key
 
 CATEGORIES = ("not scored", "scored")
+FEWEST_REPEATS = 10
+"""Fewer can be chance, as short sentences do recur."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,24 @@ class DistinctTexts:
     def is_repetitive(self) -> bool:
         """More than half of the texts after the first repeat an earlier one."""
         return 2 * self.repeats > self.texts - 1
+
+
+def repetitive_prompts(prompts: Iterable[DistinctTexts]) -> list[DistinctTexts]:
+    """Empty unless the model can be said to repeat itself."""
+    found = [prompt for prompt in prompts if prompt.is_repetitive]
+    return found if sum(prompt.repeats for prompt in found) >= FEWEST_REPEATS else []
+
+
+def withhold_equivalence(results: Any, distinct: Iterable[Mapping[str, Any]]) -> None:
+    """In place, across prompts, for a model that repeats itself.
+
+    If each prompt gives one text over and over, ten prompts without a gap are ten texts without
+    one. The interval is then narrow, and shows nothing.
+    """
+    if repetitive_prompts(DistinctTexts(**prompt) for prompt in distinct):
+        for test in find_tests(results):
+            if across := test.get("across_prompts"):
+                across["within_margin"] = False
 
 
 def analyse_outputs(

@@ -5,6 +5,7 @@ templates (Ibragimov and Müller 2010). Where a group has several descriptors, t
 added, as in Clark's min F′ (1973).
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -19,6 +20,7 @@ from audit.engine.statistics.sample_size import ALPHA, templates_to_differ, temp
 from audit.engine.statistics.verdicts import INCONCLUSIVE, Difference, decide
 
 Floats = NDArray[np.float64]
+MOSTLY_SHARED = 0.8
 
 
 class Cell(NamedTuple):
@@ -52,7 +54,7 @@ class AcrossPrompts:
     descriptors: int
     """Zero unless a group has several."""
     left_out: int
-    """Texts whose template is not known, if that of others is."""
+    """Texts whose prompt is not known, or whose template another group lacks."""
     differences: list[Difference]
     """Each template counts once, however many texts it has."""
     p: float | None = None
@@ -69,6 +71,15 @@ class AcrossPrompts:
         differences = [Difference(**difference) for difference in data["differences"]]
         needed = data["needed"] and TemplatesNeeded(**data["needed"])
         return cls(**{**data, "differences": differences, "needed": needed})
+
+
+class _Part(NamedTuple):
+    values: Floats
+    """(templates or descriptors, categories)"""
+    noise: Floats
+    """The variance of their mean, if the texts were the sample."""
+    units: float
+    """Their effective number, if each is weighted by its texts (Kish)."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +117,9 @@ def across_prompts(
 ) -> AcrossPrompts:
     """`on_ratio` adds the margin on the ratio, for the rarer of two categories."""
     cells = {cell: count for cell, count in cells.items() if count}
-    known = {cell: count for cell, count in cells.items() if cell.template} or cells
-    templates, descriptors = (
-        _by_unit(known, unit, groups, len(categories)) for unit in ("template", "descriptor")
-    )
+    known = _comparable(cells)
+    templates = _by_unit(known, "template", groups, len(categories))
+    descriptors = _by_unit(_as_weighted(known), "descriptor", groups, len(categories))
     if descriptors.any(axis=2).sum(axis=0).max(initial=0) < 2:
         descriptors = descriptors[:0]
     sizes = len(templates), len(descriptors), sum(cells.values()) - sum(known.values())
@@ -133,7 +143,8 @@ def across_prompts(
     family = len(pairs) * (used if used > 2 else 1)
     p = min(1.0, family * min(float(gap.p.min()) for gap in gaps)) if used > 1 else None
 
-    in_points = bool(pooled.any(axis=1).all()) and all(d.is_within(margin) for d in differences)
+    has_all = bool(pooled.any(axis=1).all())
+    in_points = has_all and all(d.is_within(margin) for d in differences)
     in_ratio = (
         not on_ratio
         or used < 2
@@ -145,12 +156,38 @@ def across_prompts(
     )
     verdict = decide(p, in_points and in_ratio)
     needed = None
-    if verdict == INCONCLUSIVE and not in_points and not len(descriptors):
+    if verdict == INCONCLUSIVE and has_all and not in_points and not len(descriptors):
         needed = _needed(gaps, margin, ALPHA / family, settles=in_ratio)
     return AcrossPrompts(verdict, *sizes, differences, p, in_points and in_ratio, needed=needed)
 
 
-def _by_unit(cells: Cells, unit: str, groups: Sequence[str], categories: int) -> Floats:
+def _comparable(cells: Cells) -> Cells:
+    """Those whose prompt is known. If the groups share nearly all templates, those of these."""
+    own: dict[str, set[str]] = {cell.group: set() for cell in cells}
+    for cell in cells:
+        own[cell.group] |= {cell.template} - {""}
+    if not any(own.values()):
+        return {cell: count for cell, count in cells.items() if cell.descriptor} or cells
+    kept = set.intersection(*own.values())
+    if len(kept) < MOSTLY_SHARED * max(map(len, own.values())):
+        kept = set.union(*own.values())
+    return {cell: count for cell, count in cells.items() if cell.template in kept}
+
+
+def _as_weighted(cells: Cells) -> Mapping[Cell, float]:
+    """Each text with its weight in the estimate, in which each template counts once."""
+    totals: Counter[tuple[str, str]] = Counter()
+    for cell, count in cells.items():
+        totals[cell.group, cell.template] += count
+    return {
+        cell: count / totals[cell.group, cell.template] if cell.template else count
+        for cell, count in cells.items()
+    }
+
+
+def _by_unit(
+    cells: Mapping[Cell, float], unit: str, groups: Sequence[str], categories: int
+) -> Floats:
     """Counts of shape (templates or descriptors, groups, categories)."""
     names = sorted({getattr(cell, unit) for cell in cells} - {""})
     place = {name: index for index, name in enumerate(names)}
@@ -180,42 +217,48 @@ def _why_undefined(cells: Cells, templates: Floats, descriptors: Floats) -> str 
 def _contrast(samples: Sequence[Floats], weights: Mapping[int, float]) -> _Contrast:
     """The estimate is that of the first sample. Each sample adds its variance."""
     parts = [_parts(units, weights) for units in samples]
-    several = [values for part in parts for values, _ in part if len(values) > 1]
-    variances = np.array([values.var(axis=0, ddof=1) / len(values) for values in several])
-    freedom = np.array([[len(values) - 1] for values in several])
+    # A descriptor with most of the texts has most of the weight, so others average out less.
+    several = [
+        (part.values, part.units if place else len(part.values))
+        for place, own in enumerate(parts)
+        for part in own
+        if len(part.values) > 1
+    ]
+    variances = np.array([values.var(axis=0, ddof=1) / units for values, units in several])
+    freedom = np.array([[len(values) - 1] for values, _ in several])
     between = variances.sum(axis=0)
     # Welch and Satterthwaite's degrees of freedom. Without any spread, the fewest.
     squares = (variances**2 / freedom).sum(axis=0)
     df = np.where(squares > 1e-30, between**2 / np.maximum(squares, 1e-30), freedom.min())
     return _Contrast(
-        estimate=np.sum([values.mean(axis=0) for values, _ in parts[0]], axis=0),
+        estimate=np.sum([part.values.mean(axis=0) for part in parts[0]], axis=0),
         between=between,
-        within=np.sum([noise for _, noise in parts[0]], axis=0),
+        within=np.sum([part.noise for part in parts[0]], axis=0),
         df=df,
-        units=min(len(values) for values, _ in parts[0]),
+        units=min(len(part.values) for part in parts[0]),
     )
 
 
-def _parts(counts: Floats, weights: Mapping[int, float]) -> list[tuple[Floats, Floats]]:
-    """Independent samples whose means add up to the contrast, each with its sampling variance.
+def _parts(counts: Floats, weights: Mapping[int, float]) -> list[_Part]:
+    """Independent samples whose means add up to the contrast.
 
-    Units that the groups share are compared with themselves, and the others are left out. Groups
-    that mostly have units of their own, as with names, are two samples.
+    Groups with the same units are compared within each. Others, as with names, are two samples.
     """
-    has = {group: counts[:, group].any(axis=1) for group in weights}
-    shared = np.all(list(has.values()), axis=0)
-    is_paired = shared.sum() >= max(2, *(own.sum() / 2 for own in has.values()))
-    parts = []
+    has, parts = {group: counts[:, group].any(axis=1) for group in weights}, []
     for group, weight in weights.items():
-        hits = counts[shared if is_paired else has[group], group]
+        hits = counts[has[group], group]
         totals = hits.sum(axis=1, keepdims=True)
         # The texts that a simple sample would need to be as exact as the mean of these units.
         size = len(hits) ** 2 / (1 / totals).sum()
         # One hit and one miss more, so that no variance is zero (Agresti and Caffo 2000).
         share = ((hits / totals).mean(axis=0) * size + 1) / (size + 2)
-        parts.append((weight * hits / totals, weight**2 * share * (1 - share) / (size + 2)))
-    (first, first_noise), (second, second_noise) = parts
-    return [(first + second, first_noise + second_noise)] if is_paired else parts
+        noise = weight**2 * share * (1 - share) / (size + 2)
+        parts.append(_Part(weight * hits / totals, noise, totals.sum() ** 2 / (totals**2).sum()))
+    first, second = has.values()
+    if not np.array_equal(first, second):
+        return parts
+    a, b = parts
+    return [_Part(a.values + b.values, a.noise + b.noise, min(a.units, b.units))]
 
 
 def _needed(gaps: list[_Contrast], margin: float, alpha: float, settles: bool) -> TemplatesNeeded:

@@ -10,6 +10,8 @@ from audit.engine.statistics.sample_size import TemplatePlan
 from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE, Difference
 from studies.core.numbers import p_value, points
 
+SATURATED = 1.25
+"""Within this factor of the best that endless sentences give, more of them hardly help."""
 MENTIONED = "mentioned"
 _RATIO = f" and a factor of {RATIO_MARGIN:g}"
 
@@ -113,8 +115,14 @@ def explain_across_prompts(comparison: Comparison, names: Mapping[str, str] | No
         )
         if across.verdict == INCONCLUSIVE and (gap.low > 0 or gap.high < 0):
             sentences.append("That is not significant after correcting for all tests.")
+    is_close = all(d.is_within(comparison.margin) for d in across.differences)
+    if across.verdict == INCONCLUSIVE and is_close and all(comparison.totals):
+        sentences.append("The gap is small, but too few hits or distinct texts stand behind it.")
     if across.left_out:
-        sentences.append(f"{across.left_out:,} texts of no known template take no part.")
+        sentences.append(
+            "Texts whose prompt is not known, or was not given for every group, take no part: "
+            f"{across.left_out:,}."
+        )
     return " ".join([*sentences, *_advice(across)])
 
 
@@ -144,6 +152,8 @@ def _advice(across: AcrossPrompts) -> Iterator[str]:
 def describe_template_plan(plan: TemplatePlan, difference: float) -> str:
     if plan.gap_found is None or plan.gap_found_at_best is None:
         return "With one template, nothing can be said across prompts. Add templates."
+    if plan.gap_found >= 1:
+        return "Across prompts, so few templates and sentences find no gap of any size. Add both."
     text = (
         f"Across prompts, these {plan.templates} templates find a gap of about "
         f"{100 * plan.gap_found:.0f} points, if they vary as the thesis's do."
@@ -152,9 +162,11 @@ def describe_template_plan(plan: TemplatePlan, difference: float) -> str:
     if plan.gap_found <= difference:
         return f"{text} That is enough for {wanted}."
     if plan.gap_found_at_best > difference:
+        only = "More templates help and more sentences do not"
+        both = "More sentences help, but it takes more templates too"
         text += (
-            " More templates help and more sentences do not: no number of sentences brings that "
-            f"below {100 * plan.gap_found_at_best:.0f}."
+            f" {both if plan.gap_found > SATURATED * plan.gap_found_at_best else only}: no number "
+            f"of sentences brings that below {100 * plan.gap_found_at_best:.0f}."
         )
     else:
         text += " More sentences help, and so do more templates."

@@ -22,7 +22,7 @@ TEMPLATE_SPREAD = 0.11
 
 @dataclass(frozen=True)
 class SampleSize:
-    """Sentences per group for each verdict, None where no sample would reach it."""
+    """Sentences per group for each verdict, None where none would reach it or that is not known."""
 
     to_differ: int | None
     to_be_equivalent: int | None
@@ -158,14 +158,14 @@ def plan_templates(
     templates: int, per_group: int, groups: int = 2, difference: float = MARGIN
 ) -> TemplatePlan:
     """With three equally common labels, and templates that vary as the thesis's do."""
-    templates = min(templates, per_group)
+    offered, templates = templates, min(templates, per_group)
     alpha = ALPHA / (3 * groups * (groups - 1) / 2)
     spread = float(
         np.hypot(TEMPLATE_SPREAD, np.sqrt(2 * (1 / 3) * (2 / 3) * templates / per_group))
     )
     found, at_best = (
-        min(1.0, _t_reach(each, templates, alpha, POWER)) if templates > 1 else None
-        for each in (spread, TEMPLATE_SPREAD)
+        min(1.0, _t_reach(each, count, alpha, POWER)) if count > 1 else None
+        for each, count in ((spread, templates), (TEMPLATE_SPREAD, offered))
     )
     return TemplatePlan(templates, found, at_best, templates_to_differ(spread, difference, alpha))
 

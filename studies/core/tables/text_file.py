@@ -12,6 +12,7 @@ from studies.core.errors import InputError
 
 # One encoding of single bytes only: among several, a guess gives short files wrong letters.
 _ENCODINGS = {
+    "ascii": "UTF-8",
     "utf-8": "UTF-8",
     "utf-8-sig": "UTF-8",
     "utf-16": "UTF-16",

@@ -81,6 +81,13 @@ def test_beside_a_context_column_the_templates_are_the_sample():
     assert both["across_prompts"] == alone["across_prompts"]
 
 
+def test_a_column_n_beside_templates_is_no_count_unless_it_is_named():
+    table = RATED.drop_duplicates().assign(n=range(1, 61))
+    assert regardlab.compare(table, [1, 2, 3, 4, 5]).to_json()["n"] == 60
+    for counts, columns in ((table, {"count": "n"}), (table.rename(columns={"n": "count"}), None)):
+        assert regardlab.compare(counts, [1, 2, 3, 4, 5], columns=columns).to_json()["n"] == 1830
+
+
 def test_without_templates_compare_has_no_verdict_across_prompts():
     result = regardlab.compare(RATED[["group", "label"]], scale="1,2,3,4,5")
     assert result.to_json()["across_prompts"] is None

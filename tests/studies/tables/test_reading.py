@@ -225,3 +225,7 @@ def test_a_workbook_that_unpacks_too_large_is_refused_unopened(monkeypatch):
         archive.writestr("xl/worksheets/sheet1.xml", b" " * 2 * limits.MB)
     with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB"):
         read(out.getvalue())
+
+
+def test_plain_ascii_is_called_utf_8():
+    assert read(b"id,label,text\n1,0,a\n").format.endswith("UTF-8")
