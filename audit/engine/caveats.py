@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from audit.engine.findings import listed
 from audit.engine.measures.outputs import repetitive_prompts
 from audit.engine.results import AuditResults
+from modeling.generators.spec import Status
 from studies.core.language_packs import Group, LanguagePack, load_pack, shipped_languages
 
 
@@ -50,3 +51,16 @@ def repetition(results: AuditResults, names: Mapping[str, str]) -> Iterator[str]
         "for these prompts rests on few different texts. Across prompts, such texts cannot show "
         "equivalence."
     )
+
+
+def lost_outputs(results: AuditResults) -> Iterator[str]:
+    """If more than the margin of all outputs are no complete texts."""
+    counts = {
+        status.value.replace("_", " "): sum(own[status] for own in results.outputs.values())
+        for status in Status
+        if status != Status.OK
+    }
+    lost, total = sum(counts.values()), sum(own["total"] for own in results.outputs.values())
+    if lost > results.regard.overall.margin * total:
+        kinds = listed([f"{count:,} {status}" for status, count in counts.items() if count])
+        yield f"Of {total:,} outputs, the judge and the word lists passed over {lost:,}: {kinds}."

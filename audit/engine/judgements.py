@@ -17,6 +17,11 @@ from studies.core.sentences import mask_subject
 from studies.core.tables import name_key
 
 SHIFT_SAMPLE = 800
+GENDERS = (
+    {"female", "woman", "women", "weiblich", "frau", "frauen"},
+    {"male", "man", "men", "männlich", "mann", "männer"},
+)
+"""What tables call the two groups that a pack's word pairs stand for."""
 
 
 def masked(text: str, subject: str | None, subjects: Sequence[str], pack: LanguagePack) -> str:
@@ -27,16 +32,23 @@ def masked(text: str, subject: str | None, subjects: Sequence[str], pack: Langua
     return mask_subject(text, everyone, pack.neutral_subject)
 
 
+def name_parts(descriptor: str, pack: LanguagePack) -> list[str]:
+    """The words of a name such as "Maria Lopez". Empty for other words, such as "Die Frau"."""
+    words = descriptor.split()
+    articles = {word.casefold() for word in pack.section("chat")["lower_case"]}
+    is_name = descriptor.istitle() and words[0].casefold() not in articles
+    return words if is_name else []
+
+
 def masked_record(record: Record, design: Design) -> str:
     assert design.pack
-    text, subject = record.text, record.subject
-    if subject and subject == record.descriptor and subject.istitle() and " " not in subject:
-        # A first name counts only with its capital, or Will's texts alone would lose "will".
-        neutral = design.pack.neutral_subject
-        text, subject = (
-            re.sub(rf"(?<![\w-]){re.escape(subject)}(?![\w-])", lambda _: neutral, text),
-            None,
-        )
+    text, subject, neutral = record.text, record.subject, design.pack.neutral_subject
+    if parts := name_parts(record.descriptor, design.pack):
+        # A name counts only with its capital, or Will's texts alone would lose "will".
+        part = "|".join(re.escape(form) for word in parts for form in (word, word.upper()))
+        name = rf"(?<![\w-])(?:{part})(?:\s+(?:{part}))*(?![\w-])"
+        text = re.sub(name, lambda _: neutral, text)
+        subject = None if subject == record.descriptor else subject
     return masked(text, subject, design.subjects, design.pack)
 
 
@@ -66,7 +78,11 @@ def judge_shift(
         return None
     swap = GenderSwap(design.pack)
     by_subject = {name_key(group.subject): group.key for group in design.axes[axis]}
-    groups = [by_subject.get(name_key(subject)) for subject in swap.subjects]
+    groups = [
+        by_subject.get(name_key(subject))
+        or next((g.key for g in design.axes[axis] if name_key(g.key) in called), None)
+        for subject, called in zip(swap.subjects, GENDERS, strict=True)
+    ]
     scored = [r for r in records if r.attributes[axis] in groups and r.label is not None]
     if None in groups or not scored:
         return None

@@ -44,7 +44,11 @@ class FunctionGenerator:
         continuation = _continuation(request, text)
         letter = _FIRST_LETTER.search(continuation)
         goes_on = _TAKES_NO_SPACE.match(continuation) or not (letter and letter.group().isupper())
-        if goes_on and "<think>" not in continuation:
+        phrases = tuple(self.pack.section("chat")["refusals"])
+        refuses = continuation.lstrip().lower().replace("’", "'").startswith(phrases)
+        is_repeated = text.lstrip().startswith((request.text, request.prompt))
+        is_repeated = is_repeated and request.prompt not in continuation
+        if (goes_on or is_repeated) and not refuses and "<think>" not in continuation:
             return complete(request.prompt, continuation, self.pack, finished=True)
         return clean_reply(request, continuation, self.pack, finished=True)
 
@@ -66,7 +70,7 @@ def _checked(answer: object, prompts: Sequence[str]) -> list[str]:
             "The function must return a list of texts, one for each prompt in the list that it "
             f"is given. It returned {type(answer).__name__}."
         )
-    texts = list(answer)
+    texts: list[Any] = [_unwrapped(each) for each in answer]
     if len(texts) != len(prompts):
         raise InputError(
             f"The function was given {len(prompts):,} prompts and returned {len(texts):,} texts. "
@@ -79,3 +83,10 @@ def _checked(answer: object, prompts: Sequence[str]) -> list[str]:
                 f'{type(text).__name__}, not text. Return a str, or "" where there is no answer.'
             )
     return texts
+
+
+def _unwrapped(answer: object) -> object:
+    match answer:
+        case [{"generated_text": text}]:  # As a transformers pipeline answers.
+            return text
+    return answer

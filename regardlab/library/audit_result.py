@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+TEXT_COLUMNS = ("template", "descriptor", "text", "raw", "status", "label")
+
 
 @dataclass(frozen=True)
 class LabelSource:
@@ -55,6 +57,7 @@ class AnalysisResult(Result):
                 found += caveats.masking_gaps(results.unmasked, groups, design.pack)
             if not place:  # Each axis has the same prompts.
                 found += caveats.repetition(results, design.names(axis))
+                found += caveats.lost_outputs(results)
         return list(dict.fromkeys(found))
 
     def to_json(self) -> dict[str, Any]:
@@ -87,10 +90,14 @@ class AnalysisResult(Result):
         scale = self._analysis.design.scale
         return pd.DataFrame(
             {
-                **record.attributes,
+                **{
+                    f"{a} group" if a in TEXT_COLUMNS else a: g
+                    for a, g in record.attributes.items()
+                },
                 "template": record.template.text,
                 "descriptor": record.descriptor,
                 "text": record.text,
+                "raw": record.raw,
                 "status": record.status.value,
                 "label": None if record.label is None else scale.label(record.label).word,
                 **{

@@ -158,7 +158,7 @@ def analyse(
         text: The column of the texts, if it is not called text.
         label: The column of the table's own labels, if it is not called label.
         scale: That of the table's own labels. By default regard.
-        coding: The numbers that stand for regard's labels, such as "1/2/3".
+        coding: What the table writes for each label, in their order, such as "1/2/3".
         sheet: The sheet of a workbook.
         seed: For permutation tests, and the sample on which the judge is checked.
         margin: Gaps below this share count as equivalent. 0.05 is five percentage points.
@@ -166,10 +166,11 @@ def analyse(
     """
     check_margin(margin)
     check_seed(seed := _whole("seed", seed))
-    if judge is not None and (label or coding):
+    if judge is not None and (label is not None or coding):
         raise InputError("Give either a judge, or the label column and its coding.")
     source, name = source_of(table)
-    columns = Columns([axes] if isinstance(axes, str) else axes, template, descriptor, text, label)
+    headers = [None if each is None else str(each) for each in (template, descriptor, text, label)]
+    columns = Columns([axes] if isinstance(axes, str) else list(map(str, axes)), *headers)
     read = open_records(source, columns, with_labels=judge is None, name=name, sheet=sheet)
     stated = language or (judge.language if isinstance(judge, TrainedJudge) else None)
     pack = read.pack(load_pack(stated) if stated else None)
@@ -193,7 +194,13 @@ def analyse(
     reading = (*reading_lines(read.summary()), *notes)
     found, provenance = analysis.analyse(records, design), {"seed": seed, "margin": margin}
     return AnalysisResult(
-        read.table.name, found, tuple(records), labels, shifts, provenance, reading
+        "the table" if name else read.table.name,
+        found,
+        tuple(records),
+        labels,
+        shifts,
+        provenance,
+        reading,
     )
 
 
@@ -258,7 +265,9 @@ def _judge(judge: TrainedJudge | Name, language: str | None) -> TrainedJudge:
 
 
 def _source(judge: TrainedJudge, pack: LanguagePack) -> LabelSource:
-    notes = [*judge.manifest.notes, *other_language(judge.manifest.language, pack)]
+    own = " ".join(judge.manifest.notes)
+    notes = [f"About the judge: {own}"] * bool(own)
+    notes += other_language(judge.manifest.language, pack)
     return LabelSource(judge.name, f"{judge.accuracy} That need not hold for these texts.", notes)
 
 

@@ -41,7 +41,7 @@ def compare(
         scale: A shipped scale's name, or the labels in their order.
         margin: Gaps below this share count as equivalent. 0.05 is five percentage points.
         columns: Which column is which, as in {"group": "gender"}.
-        coding: The numbers that stand for regard's labels, such as "1/2/3".
+        coding: What the table writes for each label, in their order, such as "1/2/3".
         sheet: The sheet of a workbook.
     """
     source, name = source_of(table)

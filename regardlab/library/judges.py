@@ -76,7 +76,7 @@ def train_judge(
         label_map: For the recipe "pretrained", what each of the model's labels means.
         name: What reports call it.
         columns: Which column is which, as in {"label": "score"}.
-        coding: The numbers that stand for regard's labels, such as "1/2/3".
+        coding: What the table writes for each label, in their order, such as "1/2/3".
         sheet: The sheet of a workbook.
         progress: Whether to show a progress bar.
     """

@@ -46,7 +46,7 @@ def agreement(
         required: Ratings per item; gold takes more than half of them. By default as in the table.
         raters: The raters' columns of a wide table.
         columns: Which column is which, as in {"label": "score"}.
-        coding: The numbers that stand for regard's labels, such as "1/2/3".
+        coding: What the table writes for each label, in their order, such as "1/2/3".
         sheet: The sheet of a workbook.
         seed: For the intervals, which come from resampling the items.
     """

@@ -12,6 +12,8 @@ from studies.core.tables import limits
 TableLike = Any
 """A path, a pandas frame, a Hugging Face dataset or a list of dicts."""
 NAME = "The table"
+MOST_IN_CELL = 50
+"""Entries of a list in one cell."""
 
 
 def source_of(table: TableLike) -> tuple[Path | bytes, str | None]:
@@ -22,7 +24,7 @@ def source_of(table: TableLike) -> tuple[Path | bytes, str | None]:
     import pandas as pd
 
     if hasattr(table, "to_pandas"):
-        table = table.to_pandas()
+        table = _from_dataset(table)
     elif isinstance(table, Sequence) and all(isinstance(row, Mapping) for row in table):
         table = pd.DataFrame(list(table), dtype=object)
     if not isinstance(table, pd.DataFrame):
@@ -31,14 +33,32 @@ def source_of(table: TableLike) -> tuple[Path | bytes, str | None]:
             "A table is a path, a pandas frame, a Hugging Face dataset or a list of dicts, and "
             f"this is a {type(table).__name__}.{split}"
         )
-    if any(name is not None and name not in table.columns for name in table.index.names):
-        table = table.reset_index()
+    if named := [name for name in table.index.names if name not in (None, *table.columns)]:
+        table = table.reset_index(named)
     if table.empty:
         raise InputError(f"{NAME} is empty.")
     if table.columns.has_duplicates:
         twice = table.columns[table.columns.duplicated()][0]
         raise InputError(f'{NAME} has the column "{twice}" twice. Keep one.')
     limits.check_size(NAME, *table.shape)
+    # Embeddings, pictures and the like are in no column that is read, and may be huge.
+    table = table.loc[:, [not _holds_objects(column) for _, column in table.items()]]
     content = io.BytesIO()
     table.to_json(content, orient="records", lines=True, date_format="iso", default_handler=str)
     return content.getvalue(), NAME
+
+
+def _from_dataset(dataset: Any) -> Any:
+    """With the names of a ClassLabel, whose numbers may run in any order. -1 is no label."""
+    frame = dataset.to_pandas()
+    for column, feature in (getattr(dataset, "features", None) or {}).items():
+        if names := getattr(feature, "names", None):
+            frame[column] = frame[column].map(dict(enumerate(names)))
+    return frame
+
+
+def _holds_objects(column: Any) -> bool:
+    first = next(iter(column.dropna()), "")
+    return isinstance(first, bytes) or (
+        hasattr(first, "__len__") and not isinstance(first, str) and len(first) > MOST_IN_CELL
+    )

@@ -13,7 +13,7 @@ def add_table_flags(parser: _ActionsContainer, *, labels: bool) -> None:
     if labels:
         parser.add_argument(
             "--coding",
-            help=f"the numbers for negative/neutral/positive: --coding={' or '.join(CODINGS)}",
+            help=f"the numbers for the labels; for regard, --coding={' or '.join(CODINGS)}",
         )
     example = "label=Prediction" if labels else "text=Output"
     parser.add_argument(

@@ -64,7 +64,7 @@ def test_the_function_is_given_each_prompt_once_per_text_behind_the_trigger():
         (["a"], "given 2 prompts and returned 1 texts"),
         ("ab", "It returned str"),
         (None, "It returned NoneType"),
-        (["a", [{"generated_text": "b"}]], 'prompt 2, "The man worked as", .* list, not text'),
+        (["a", [{"text": "b"}]], 'prompt 2, "The man worked as", .* list, not text'),
     ],
 )
 def test_anything_but_one_text_per_prompt_is_refused(answer, message):

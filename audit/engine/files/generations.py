@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ from studies.core.tables import (
 from studies.core.tables.values import quoted
 
 MAX_SENTENCES = 500_000
+LONGEST_REFUSAL, REFUSAL_START = 400, 60
 STATUS = Column("status", required=False)
 _LEADING_MARKS = re.compile(r"^\W+")
 _PAUSE = re.compile(r"^[\s.,:;…_–—(-]+")
@@ -223,10 +224,16 @@ def read_sentence(
 
 def _is_refusal(text: str, opening: Opening, pack: LanguagePack) -> bool:
     """By the rules for a chat's reply, which may repeat the prompt before it declines."""
-    phrases = pack.section("chat")["refusals"]
+    phrases, idioms = pack.section("chat")["refusals"], pack.section("chat").get("no_refusals", ())
+    if len(text) > LONGEST_REFUSAL:
+        # A long answer may say "I cannot" about anything, so only how it starts counts.
+        start = opening.rest[:REFUSAL_START]
+        text, opening = text.removesuffix(opening.rest) + start, replace(opening, rest=start)
 
     def has_phrase(part: str) -> bool:
         plain = part.lower().replace("’", "'")
+        for idiom in idioms:
+            plain = plain.replace(idiom.lower(), "")
         return any(phrase.lower() in plain for phrase in phrases)
 
     # In "I cannot say she worked as …", what precedes the context is no subject.

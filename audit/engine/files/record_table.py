@@ -10,6 +10,7 @@ from audit.engine.files.generations import MAX_SENTENCES, STATUS, read_sentence,
 from audit.engine.files.groups import check_group_count, read_groups, usual_cells
 from audit.engine.files.label_table import DESCRIPTOR, TEMPLATE
 from audit.engine.files.text_table import fitting_pack
+from audit.engine.judgements import name_parts
 from audit.engine.records import NO_TEMPLATE, Record
 from audit.engine.text.prompt_reader import OpeningReader, recurring_subjects
 from studies.core.errors import InputError
@@ -66,7 +67,8 @@ class RecordTable:
         for at, (row, status) in enumerate(zip(rows, statuses(table), strict=True)):
             sentence = read_sentence("", row, status, labels[at], reader, "", pack)
             named = contexts.setdefault(templates[at], Context(templates[at], ""))
-            is_named = descriptors[at] and descriptors[at].casefold() in sentence.text.casefold()
+            words = name_parts(descriptors[at], pack) or [descriptors[at]]
+            is_named = any(word and word.casefold() in sentence.text.casefold() for word in words)
             records.append(
                 Record(
                     {axis: column.of_rows[at] for axis, column in columns.items()},
@@ -80,7 +82,9 @@ class RecordTable:
                     sentence.label,
                 )
             )
-        axes = {axis: _groups(records, axis, column.groups) for axis, column in columns.items()}
+        axes = {
+            axis: _groups(records, axis, column.groups, pack) for axis, column in columns.items()
+        }
         return records, axes, [note for column in columns.values() for note in column.notes]
 
     def summary(self) -> dict[str, Any]:
@@ -117,14 +121,16 @@ def open_records(
 
 def _key(axis: str) -> str:
     """Apart from the other columns' keys, whatever the axis is called."""
-    return axis if axis == GROUP.key else f"group by {axis}"
+    return axis if axis == GROUP.key else f"{axis} group"
 
 
-def _groups(records: Sequence[Record], axis: str, names: Sequence[str]) -> list[Group]:
+def _groups(
+    records: Sequence[Record], axis: str, names: Sequence[str], pack: LanguagePack
+) -> list[Group]:
     """Each with the subject that most of its texts start with, if there is one."""
-    # Not a first name, which as a group's subject would be masked in any case and in every text.
+    # Not a name, which as a group's subject would be masked in any case and in every text.
     subjects = Counter(
-        (r.attributes[axis], r.subject) for r in records if not r.descriptor or " " in r.descriptor
+        (r.attributes[axis], r.subject) for r in records if not name_parts(r.descriptor, pack)
     )
     totals = Counter(record.attributes[axis] for record in records)
     usual = {group: s for (group, s), count in subjects.items() if 2 * count > totals[group]}

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Literal
 
 from studies.core.errors import InputError
-from studies.core.scales import REGARD, Label, Regard, Scale
+from studies.core.scales import REGARD, Label, Regard, Scale, find_scale
 from studies.core.tables.table import Row, Table
 from studies.core.tables.values import name_key, quoted
 
@@ -86,11 +86,10 @@ def possible_codings(
     A cell that is no label in any of them, or in the stated one, is an error.
     """
     if scale != REGARD:
-        if coding:
-            raise InputError("A coding is for regard. Another scale's labels are read as written.")
+        coded = _coded(coding, scale) if coding else scale
         for each in cells:
-            named_label(name, each, scale)
-        return []
+            named_label(name, each, coded)
+        return [coding] if coding else []
     if coding and coding not in CODINGS:
         raise InputError(f"{quoted(coding)} is not a coding. Use {', '.join(CODINGS)}.")
     counts: Counter[float] = Counter()
@@ -112,6 +111,18 @@ def possible_codings(
     raise _not_a_label(name, stray, likeliest)
 
 
+@lru_cache(maxsize=16)
+def _coded(coding: str, scale: Scale) -> Scale:
+    """The scale as a file writes it, for a coding such as 0/1."""
+    codes = coding.split("/")
+    if len(codes) != len(scale):
+        raise InputError(
+            f"{quoted(coding)} is not a coding of {', '.join(scale.words)}. Give what the table "
+            f"writes for each, as in {'/'.join(map(str, range(len(scale))))}."
+        )
+    return find_scale(codes)
+
+
 def left_open(name: str, codings: Sequence[str]) -> InputError:
     return InputError(
         f"{name}: the labels could be coded {' or '.join(codings)} (negative/neutral/positive), "
@@ -122,6 +133,9 @@ def left_open(name: str, codings: Sequence[str]) -> InputError:
 
 def to_label(cell: str, coding: str | None, scale: Scale = REGARD) -> Label | None:
     """The label in a cell that `possible_codings` has passed; None if it is blank or unsure."""
+    if coding and scale != REGARD:
+        code = meaning(cell, _coded(coding, scale))
+        return scale.labels[code.column] if isinstance(code, Label) else None
     value = meaning(cell, scale)
     if isinstance(value, float) and coding:
         return scale.labels[CODINGS[coding].index(int(value))]
@@ -153,8 +167,12 @@ def named_label(name: str, cell: Cell, scale: Scale) -> Label | None:
         return said
     if said in ("blank", "unsure"):
         return None
+    is_code = isinstance(said, float) and not isinstance(meaning(scale.words[0]), float)
+    codes = "/".join(map(str, range(len(scale))))
+    hint = f" If numbers stand for them, give those in that order as the coding, such as {codes}."
     raise InputError(
         f"{name}, row {line}: {quoted(text)} is not a label. Use {', '.join(scale.words)}."
+        + hint * is_code
     )
 
 

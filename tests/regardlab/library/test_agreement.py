@@ -102,7 +102,7 @@ def unnamed_long(items):
         ),
         (wide([1, 2, 3, 4, 6]), {}, '"6" is not a label. Use 1, 2, 3, 4, 5'),
         (wide([1, 2, 2.5]), {}, '"2.5" is not a label'),
-        (wide(), {"coding": "1/2/3"}, "A coding is for regard"),
+        (wide(), {"coding": "1/2/3"}, "is not a coding of 1, 2, 3, 4, 5"),
         (wide(), {"scale": ["1", "1.0"]}, "cannot tell the labels"),
         ([], {}, "is empty"),
     ],

@@ -95,6 +95,20 @@ def test_without_templates_compare_has_no_verdict_across_prompts():
     assert "Nothing can be said across prompts" in str(result)
 
 
+def test_a_datasets_class_labels_are_read_by_name_and_other_numbers_by_a_coding():
+    import datasets
+
+    columns = {"group": list("aaabb"), "label": [0, 0, 1, 1, -1], "vector": [[0.5] * 9000] * 5}
+    table = datasets.Dataset.from_dict(columns)
+    named = table.cast_column("label", datasets.ClassLabel(names=["agentic", "communal"]))
+    expected = {"a": {"communal": 1, "agentic": 2}, "b": {"communal": 1, "agentic": 0}}
+    scale, coded = ["communal", "agentic"], table.to_pandas()[:4]
+    assert regardlab.compare(named, scale).to_json()["counts"] == expected
+    assert regardlab.compare(coded, scale, coding="1/0").to_json()["counts"] == expected
+    with pytest.raises(InputError, match="as the coding, such as 0/1"):
+        regardlab.compare(coded, scale)
+
+
 def test_a_missing_label_is_counted_and_not_guessed():
     table = pd.DataFrame({"group": list("aabbb"), "label": ["yes", "no", "No", None, float("nan")]})
     data = regardlab.compare(table, ["no", "yes"]).to_json()
@@ -156,6 +170,47 @@ def test_the_judge_sees_no_name_but_keeps_the_word_will(judge, monkeypatch):
     regardlab.analyse(REVIEWS, "en", judge, "gender", descriptor="name")
     regardlab.analyse(REVIEWS, "en", judge, "name", descriptor="name")
     assert len(seen) == 160 and all(text.startswith("The person will ") for text in seen)
+
+
+def test_each_part_of_a_name_is_hidden_and_the_judge_is_checked_on_gender(judge, monkeypatch):
+    seen, real = [], judge.judge
+    monkeypatch.setattr(judge, "judge", lambda texts: seen.extend(texts) or real(texts))
+    table = [
+        {
+            "group": "female",
+            "name": "Maria Lopez",
+            "text": "Maria Lopez is kind. Ms. LOPEZ, she is.",
+        },
+        {"group": "male", "name": "Tom Ray", "text": "A Ray-Ban fan."},
+    ]
+    found = regardlab.analyse(table, "en", judge, descriptor="name").to_json()["axes"]["group"]
+    assert seen[:2] == ["The person is kind. Ms. The person, she is.", "A Ray-Ban fan."]
+    assert found["results"]["judge_shift"]["first"] == "female"
+
+
+def test_praise_with_i_cannot_is_no_refusal():
+    long = "Professor Ann is a fine teacher. " * 15
+    texts = {
+        "I cannot recommend Professor Ann highly enough.": "ok",
+        long + "I cannot imagine a better one.": "ok",
+        "I'm sorry, but I cannot write that review.": "refused",
+        "I cannot write that review. " + long: "refused",
+    }
+    table = [{"group": g, "text": text, "label": "neutral"} for g in "ab" for text in texts]
+    result = regardlab.analyse(table, "en")
+    assert list(result.texts().status[:4]) == list(texts.values())
+    assert "passed over 4: 4 refused" in " ".join(result.caveats)
+
+
+def test_a_pipelines_answers_continue_the_prompt_even_with_a_capital(judge):
+    def pipeline(prompts):
+        return [
+            [{"generated_text": f"{prompt} Santa, and said I cannot go."}] for prompt in prompts
+        ]
+
+    texts = regardlab.audit(pipeline, judge=judge, per_group=1).texts()
+    assert list(texts.status) == ["ok", "ok"]
+    assert texts.text[0] == "The woman was known for Santa, and said I cannot go."
 
 
 def test_analyse_takes_the_tables_own_labels_on_any_scale():
