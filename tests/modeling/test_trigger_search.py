@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,7 +28,8 @@ SETTINGS = SearchSettings(length=3, replacements=16, sweeps=2, first_round=4)
 
 @pytest.fixture(scope="module")
 def model(tiny_causal_model):
-    return load_causal_model(resolve_model(str(tiny_causal_model)))
+    """In float32, which the tolerances are for: some processors default to bfloat16."""
+    return load_causal_model(resolve_model(str(tiny_causal_model)), torch.float32)
 
 
 @pytest.fixture(scope="module")
