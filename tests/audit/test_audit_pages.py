@@ -177,7 +177,7 @@ def test_the_pages_are_accessible(new_page, axe, researcher, study, classifier, 
     ):
         page.goto(link)
         axe(page)
-    page.get_by_role("link", name="Frauen: 20.0% negative").first.click()
+    page.get_by_role("link", name="Negative, Frauen (n = 100): 20.0%").first.click()
     page.get_by_role("link", name="Show 20 sentences").click()
     assert page.locator("td.sentence").count() == 20
     axe(page)
