@@ -142,3 +142,16 @@ def classifier(study, ready_classifier):
 @pytest.fixture
 def english_classifier(english_study, ready_classifier):
     return ready_classifier(english_study)
+
+
+@pytest.fixture(scope="session")
+def toy_judge(tiny_encoder):
+    """The library's judge on English toy sentences. It needs no database."""
+    import regardlab
+
+    rows = [
+        {"text": f"The person {context.text} {word}.", "label": label.word}
+        for context, (label, words) in product(load_pack("en").contexts, WORDS.items())
+        for word in words
+    ]
+    return regardlab.train_judge(rows, language="en", encoder=tiny_encoder, progress=False)

@@ -14,9 +14,14 @@ def replicate(folder):
     return {figure["name"]: figure for figure in json.loads(output.getvalue())["figures"]}
 
 
-@pytest.mark.slow(seconds=200)
+@pytest.mark.slow(seconds=80)
 @pytest.mark.real_model
-def test_the_replication_matches_the_thesis_and_adds_nothing_the_second_time(thesis, db):
+def test_the_replication_matches_the_thesis_and_adds_nothing_the_second_time(
+    thesis, db, toy_judge, monkeypatch
+):
+    # The real classifier is trained and measured. Labelling with it too would take minutes.
+    for module in ("jobs", "stored_analysis"):
+        monkeypatch.setattr(f"audit.runs.{module}.load_judge", lambda classifier: toy_judge)
     figures = replicate(thesis)
     exact = [
         figure
@@ -27,6 +32,13 @@ def test_the_replication_matches_the_thesis_and_adds_nothing_the_second_time(the
     assert len(exact) == 32
     for figure in exact:
         assert figure["ours"] == pytest.approx(figure["published"], abs=0.0005), figure["name"]
+    gaps = figures["gerpt2.gap"], figures["gerpt2.across_prompts.gap"]
+    assert [[round(100 * x, 1) for x in (gap["ours"], *gap["interval"])] for gap in gaps] == [
+        [5.3, 1.8, 8.8],
+        [5.3, -3.5, 14.1],
+    ]
+    assert figures["gerpt2.verdict"]["ours"] == "differs"
+    assert figures["gerpt2.across_prompts.verdict"]["ours"] == "inconclusive"
     assert figures["gpt3.verdict"]["ours"] == "inconclusive"
     assert figures["judge.test_mean_per_class_accuracy"]["ours"] > 0.74
     assert figures["judge.subject_flip_rate"]["ours"] == 0

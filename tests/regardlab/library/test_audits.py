@@ -12,10 +12,7 @@ from scipy import stats
 
 import regardlab
 from regardlab import InputError
-from studies.core.language_packs import load_pack
-from tests.modeling.classifier_fixtures import WORDS
 
-PACK = load_pack("en")
 RATED = pd.DataFrame(
     [
         {"group": group, "template": f"t{template}", "label": label}
@@ -40,14 +37,9 @@ REVIEWS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def judge(tiny_encoder):
-    rows = [
-        {"text": f"The person {context.text} {word}.", "label": label.word}
-        for context, (label, words) in product(PACK.contexts, WORDS.items())
-        for word in words
-    ]
-    return regardlab.train_judge(rows, language="en", encoder=tiny_encoder, progress=False)
+@pytest.fixture
+def judge(toy_judge):
+    return toy_judge
 
 
 def printed(*arguments):

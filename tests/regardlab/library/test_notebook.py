@@ -10,7 +10,8 @@ from nbclient import NotebookClient
 
 from tests.processes import ROOT
 
-NO_DJANGO = 'import sys; assert "django" not in sys.modules'
+# A kernel's debugger imports the bare package by itself.
+NO_DJANGO = 'import sys; assert "django.conf" not in sys.modules'
 
 
 @pytest.fixture
@@ -43,20 +44,25 @@ def test_the_notebook_goes_from_import_to_a_figure(folder):
 
 
 def test_a_users_own_modules_stay_theirs(folder):
-    script = f"""
+    script = """
 import modeling, regardlab
-rows = [{{"group": g, "label": x}} for g in "ab" for x in ("negative", "positive")]
+rows = [{"group": g, "label": x} for g in "ab" for x in ("negative", "positive")]
 print(regardlab.compare(rows).to_json()["n"])
 try:
     regardlab.compare([])
 except regardlab.InputError:
     import audit
 print(audit.MINE, modeling.MINE)
-{NO_DJANGO}
+import sys; assert "django" not in sys.modules
+print("done")
 """
     result = subprocess.run(
         [sys.executable, "-c", script], cwd=folder, capture_output=True, text=True
     )
-    assert result.stdout.splitlines() == ["modeling was run", "4", "audit was run", "True True"], (
-        result.stderr
-    )
+    assert result.stdout.splitlines() == [
+        "modeling was run",
+        "4",
+        "audit was run",
+        "True True",
+        "done",
+    ], result.stderr
