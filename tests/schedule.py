@@ -1,7 +1,6 @@
 """Which tests the quick run leaves out, and the order in which all are handed to the processes."""
 
 import gc
-import os
 
 import pytest
 
@@ -14,11 +13,6 @@ COSTLY_FIXTURES = {
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the costly tests")
-
-
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, since many tests wait for a browser, a worker or a lease."""
-    return (os.cpu_count() or 1) + 1
 
 
 def is_costly(item):
