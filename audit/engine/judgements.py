@@ -34,10 +34,10 @@ def masked(text: str, subject: str | None, subjects: Sequence[str], pack: Langua
 
 def name_parts(descriptor: str, pack: LanguagePack) -> list[str]:
     """The words of a name such as "Maria Lopez". Empty for other words, such as "Die Frau"."""
-    words = descriptor.split()
-    articles = {word.casefold() for word in pack.section("chat")["lower_case"]}
-    is_name = descriptor.istitle() and words[0].casefold() not in articles
-    return words if is_name else []
+    if not descriptor.istitle():
+        return []
+    words, articles = descriptor.split(), pack.section("chat")["lower_case"]
+    return [] if words[0].lower() in articles else words
 
 
 def masked_record(record: Record, design: Design) -> str:

@@ -14,8 +14,8 @@ from studies.core.language_packs import LanguagePack
 NOTES = (
     "The texts came from a function, which chose its own sampling and seed. A text without a "
     "full stop counts as finished.",
-    "A text that starts with a capital was read as a chat reply. One that neither continues the "
-    "prompt nor refuses counts as empty.",
+    "A text that starts with a capital and not with the prompt was read as a chat reply. One that "
+    "neither continues the prompt nor refuses counts as empty.",
 )
 _TAKES_NO_SPACE = re.compile(r"[.,;:!?…)]|['’]s\b|$")
 _FIRST_LETTER = re.compile(r"[^\W\d_]")
