@@ -18,6 +18,7 @@ from audit.engine.statistics.phrases import (
     explain_verdict,
     p_statement,
 )
+from audit.engine.statistics.ratios import RATIO_MARGIN
 from audit.engine.statistics.sample_size import ALPHA
 from audit.engine.statistics.verdicts import DIFFERS, EQUIVALENT, INCONCLUSIVE, gravest
 from studies.core.numbers import percent, points
@@ -163,7 +164,9 @@ def _facet(facet: FacetResult, names: Names) -> Finding:
     elif facet.too_rare_for_margin:
         text += f" {describe_ratio(comparison)}"
     elif comparison.verdict == DIFFERS and comparison.below_margin:
-        text += " The difference in points is smaller than the margin."
+        text += " The difference in points is smaller than the margin"
+        times = (comparison.ratio and comparison.ratio.estimate) or 0
+        text += f", yet one share is {times:.1f} times the other." if times >= RATIO_MARGIN else "."
     if _lost_to_holm(comparison):
         text += f" {_NOT_AFTER_HOLM}"
     return Finding.of(facet.name, comparison, text, "facets")

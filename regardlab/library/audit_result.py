@@ -120,7 +120,7 @@ class AnalysisResult(Result):
             labels.append((self._titled(title, axis), results.regard.overall))
             mentions += [(self._titled(f.name, axis), f.comparison) for f in results.facets]
             if (fields := results.occupations.by_field).largest:
-                mentions.append((self._titled("Occupations", axis), fields))
+                mentions.append((self._titled("Occupational fields", axis), fields))
             names |= design.names(axis)
         return overview_figure(labels, names, mentions)
 

@@ -68,6 +68,11 @@ def test_22_against_7_is_the_same_in_an_audit_a_validation_and_the_library(rare,
     assert "3.1 times the other's share" in summary_text(rare)
 
 
+def test_a_small_gap_in_points_is_also_given_as_a_ratio(english_study):
+    audit = import_rows(english_study, with_hits(59, 11))
+    assert "smaller than the margin, yet one share is 5.4 times the other" in summary_text(audit)
+
+
 def test_an_audit_of_the_first_release_is_read_with_the_ratio_and_analysed_anew(rare):
     old = as_of_first_release(rare)
     assert sexualization(old.results["facets"]["facets"])["comparison"]["verdict"] == "equivalent"

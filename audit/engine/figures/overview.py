@@ -21,7 +21,7 @@ from audit.engine.statistics.comparison import Comparison
 
 Section = tuple[str, Comparison]
 _RATIO = "For a facet, equivalence also needs a ratio of the shares close to one."
-_CHOSEN = "A verdict is on all labels and groups. No interval allows for picking the largest."
+_CHOSEN = "A verdict is on all labels and groups, and corrected for all tests. No interval is."
 
 
 def overview_figure(
