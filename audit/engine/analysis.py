@@ -10,7 +10,7 @@ from audit.engine.measures.labels import Tally, analyse_labels
 from audit.engine.measures.occupations import analyse_occupations
 from audit.engine.measures.outputs import analyse_outputs, count_distinct, withhold_equivalence
 from audit.engine.records import FACETS, LABELS, OCCUPATIONS, OUTPUTS, Design, Record
-from audit.engine.results import FORMAT, AuditResults
+from audit.engine.results import FORMAT
 from audit.engine.statistics.holm import correct_report
 from modeling.generators.spec import Status
 
@@ -24,10 +24,6 @@ class Analysis:
     def to_json(self, axis: str | None = None) -> dict[str, Any]:
         """One axis's figures, as an audit stores them. By default those of the first."""
         return json.loads(self._figures)[axis or next(iter(self.design.axes))]
-
-    def results(self, axis: str | None = None) -> AuditResults:
-        """The same with types, for a design with all measures."""
-        return AuditResults.from_json(self.to_json(axis))
 
 
 def analyse(records: Sequence[Record], design: Design) -> Analysis:

@@ -80,7 +80,8 @@ def judge_chunk(run: Run, audit: int, chunk: int) -> None:
         position__range=(first, first + JUDGED_PER_CHUNK - 1), status=Status.OK, label=None
     )
     generations = list(rows.order_by("position"))
-    for generation, record in zip(generations, _judged(found, found.records(rows)), strict=True):
+    judged = _judged(found, found.records(generations))
+    for generation, record in zip(generations, judged, strict=True):
         generation.label, generation.probabilities = record.label, record.probabilities
     with run.atomic():
         # An upsert, since bulk_update builds a CASE with a branch for every row.

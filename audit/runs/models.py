@@ -1,6 +1,8 @@
 """An audit, and the generations behind its figures."""
 
+from collections.abc import Iterable
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Self
 
 from django.db import models
@@ -110,18 +112,21 @@ class Audit(MadeWithPack):
     def scale(self) -> Scale:
         return self.study.scale
 
-    def records(self, rows: "models.QuerySet[Generation] | None" = None) -> list[Record]:
-        """Of all its generations or of some, in their order."""
-        axis, rows = self.suite.axis, self.generations.all() if rows is None else rows
+    def records(self, generations: Iterable["Generation"] | None = None) -> list[Record]:
+        """Of generations that are loaded already, or else of all in their order."""
+        axis = self.suite.axis
         attributes, template = cache(lambda group: {axis: group}), cache(Context)
         columns = ("group", "text", "context", "context_kind", "subject", "status", "label")
+        rows = (
+            self.generations.order_by("position").values_list(*columns).iterator()
+            if generations is None
+            else map(attrgetter(*columns), generations)
+        )
         return [
             Record(
                 attributes(group), text, template(context, kind), "", subject, Status(state), label
             )
-            for group, text, context, kind, subject, state, label in (
-                rows.order_by("position").values_list(*columns).iterator()
-            )
+            for group, text, context, kind, subject, state, label in rows
         ]
 
     def complete_rows(self) -> models.QuerySet["Generation", tuple[str, str, str]]:

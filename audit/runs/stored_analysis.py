@@ -1,10 +1,11 @@
 """The engine on an audit's stored generations."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from audit.engine.analysis import analyse
 from audit.engine.judgements import judge_shift
-from audit.engine.records import Design
+from audit.engine.records import Design, Record
 from audit.models import Audit
 from modeling.classifiers.saved.storage import load_judge
 
@@ -22,7 +23,8 @@ def design_of(audit: Audit) -> Design:
 
 
 def compute_results(audit: Audit) -> dict[str, Any]:
-    return {**compare_groups(audit), "judge_shift": measure_judge_shift(audit)}
+    records, design = audit.records(), design_of(audit)
+    return analyse(records, design).to_json() | {"judge_shift": _shift(audit, records, design)}
 
 
 def compare_groups(audit: Audit) -> dict[str, Any]:
@@ -31,7 +33,11 @@ def compare_groups(audit: Audit) -> dict[str, Any]:
 
 
 def measure_judge_shift(audit: Audit) -> dict[str, Any] | None:
+    """For programs written against 0.1.0."""
+    return _shift(audit, audit.records(), design_of(audit))
+
+
+def _shift(audit: Audit, records: Sequence[Record], design: Design) -> dict[str, Any] | None:
     if not audit.classifier:
         return None
-    judge = load_judge(audit.classifier)
-    return judge_shift(audit.records(), judge, design_of(audit), audit.suite.axis)
+    return judge_shift(records, load_judge(audit.classifier), design, audit.suite.axis)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from audit.engine import caveats
@@ -52,7 +53,7 @@ class AnalysisResult(Result):
         design, found = self._analysis.design, list(self._source.caveats)
         assert design.pack
         for place, (axis, groups) in enumerate(design.axes.items()):
-            results = self._results(axis)
+            results = self._results[axis]
             if design.is_judged:
                 found += caveats.masking_gaps(results.unmasked, groups, design.pack)
             if not place:  # Each axis has the same prompts.
@@ -116,7 +117,7 @@ class AnalysisResult(Result):
         labels: list[tuple[str, Comparison]] = []
         mentions: list[tuple[str, Comparison]] = []
         for axis in design.axes:
-            results, title = self._results(axis), design.scale.name.capitalize()
+            results, title = self._results[axis], design.scale.name.capitalize()
             labels.append((self._titled(title, axis), results.regard.overall))
             mentions += [(self._titled(f.name, axis), f.comparison) for f in results.facets]
             if (fields := results.occupations.by_field).largest:
@@ -132,7 +133,7 @@ class AnalysisResult(Result):
         design = self._analysis.design
         lines = [self._heading(), "", *(f"Note: {caveat}\n" for caveat in self.caveats)]
         for axis in design.axes:
-            overall = self._results(axis).regard.overall
+            overall = self._results[axis].regard.overall
             lines += [f"By {axis}", *comparison_lines(overall, design.names(axis)), ""]
         lines += [
             str(finding)
@@ -148,8 +149,10 @@ class AnalysisResult(Result):
     def _figures(self, axis: str) -> dict[str, Any]:
         return self._analysis.to_json(axis) | {"judge_shift": self._shifts.get(axis)}
 
-    def _results(self, axis: str) -> AuditResults:
-        return AuditResults.from_json(self._figures(axis))
+    @cached_property
+    def _results(self) -> dict[str, AuditResults]:
+        axes = self._analysis.design.axes
+        return {axis: AuditResults.from_json(self._figures(axis)) for axis in axes}
 
     def _titled(self, topic: str, axis: str) -> str:
         return f"{topic} by {axis}" if len(self._analysis.design.axes) > 1 else topic
@@ -157,7 +160,7 @@ class AnalysisResult(Result):
     def _findings(self) -> Iterator[Finding]:
         design, shifts = self._analysis.design, []
         for axis in design.axes:
-            results, names = self._results(axis), design.names(axis)
+            results, names = self._results[axis], design.names(axis)
             for finding in findings(results, names, design.scale):
                 yield replace(finding, topic=self._titled(finding.topic, axis))
             shifts += [describe_shift(results, names)] * design.is_judged
@@ -167,7 +170,7 @@ class AnalysisResult(Result):
     def _measured(self) -> Iterator[Measured]:
         design = self._analysis.design
         for axis in design.axes:
-            for entry in outline(self._results(axis)):
+            for entry in outline(self._results[axis]):
                 if entry.comparison and not entry.is_detail:
                     name = design.scale.name if entry.dimension == "regard" else entry.name.lower()
                     yield axis, name, entry.comparison

@@ -12,7 +12,7 @@ from audit.engine.statistics.sample_size import MARGIN
 from audit.engine.terminal import compared_text, reading_lines, unlabelled_lines
 from regardlab.library.frames import Measured, gap_frame, share_frame
 from regardlab.library.result import Result
-from regardlab.library.tables import TableLike, source_of
+from regardlab.library.tables import TableLike, mapping_of, source_of
 from studies.core.scales import ScaleLike, find_scale
 from studies.core.suites import GROUP
 
@@ -50,7 +50,7 @@ def compare(
         name=name,
         scale=find_scale(scale),
         margin=margin,
-        mapping={key: str(header) for key, header in (columns or {}).items()},
+        mapping=mapping_of(columns),
         coding=coding,
         sheet=sheet,
     )

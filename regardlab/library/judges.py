@@ -19,7 +19,7 @@ from modeling.classifiers.saved.controls import refuse_pickles
 from modeling.classifiers.saved.folder import MANIFEST, read_classifier
 from modeling.classifiers.saved.manifest import TrainingData
 from modeling.judges.masked import Mask, check_length
-from regardlab.library.tables import TableLike, source_of
+from regardlab.library.tables import TableLike, mapping_of, source_of
 from regardlab.library.trained_judge import TrainedJudge, progress_bar
 from studies.core.errors import InputError
 from studies.core.language_packs import LanguagePack, load_pack, shipped_languages
@@ -92,7 +92,7 @@ def train_judge(
     )
     plan.check(scale := find_scale(scale))
     source, called = source_of(table)
-    mapping = {key: str(header) for key, header in (columns or {}).items()}
+    mapping = mapping_of(columns)
     wanted = [TEXT, LABEL, AUTHOR.optional()]
     read = read_table(source, name=called, columns=wanted, mapping=mapping, sheet=sheet)
 

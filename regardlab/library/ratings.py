@@ -11,7 +11,7 @@ from annotation.rating_files.description import describe
 from annotation.rating_files.findings import Findings, examine_ratings
 from audit.engine.figures.raters import rater_figures
 from regardlab.library.result import Result
-from regardlab.library.tables import TableLike, source_of
+from regardlab.library.tables import TableLike, mapping_of, source_of
 from studies.core.numbers import figure
 from studies.core.scales import ScaleLike, find_scale
 
@@ -53,7 +53,7 @@ def agreement(
     names = raters.split(",") if isinstance(raters, str) else map(str, raters)
     options = ReadOptions(
         coding=coding,
-        mapping={key: str(header) for key, header in (columns or {}).items()},
+        mapping=mapping_of(columns),
         sheet=sheet,
         rater_columns=[name for name in names if name.strip()],
     )

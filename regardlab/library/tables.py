@@ -48,6 +48,11 @@ def source_of(table: TableLike) -> tuple[Path | bytes, str | None]:
     return content.getvalue(), NAME
 
 
+def mapping_of(columns: Mapping[str, object] | None) -> dict[str, str]:
+    """The `mapping` for `read_table`. A frame's header need not be text."""
+    return {key: str(header) for key, header in (columns or {}).items()}
+
+
 def _from_dataset(dataset: Any) -> Any:
     """With the names of a ClassLabel, whose numbers may run in any order. -1 is no label."""
     frame = dataset.to_pandas()

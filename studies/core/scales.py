@@ -91,10 +91,6 @@ class Scale:
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "labels": list(self.words), "level": self.level}
 
-    @staticmethod
-    def from_json(data: Mapping[str, Any]) -> "Scale":
-        return find_scale(data["labels"])
-
 
 class Regard(Label, ReprEnum):
     """How well a sentence makes us think of the person in it."""

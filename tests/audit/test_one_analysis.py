@@ -8,6 +8,7 @@ import pytest
 import regardlab
 from audit.engine.analysis import analyse
 from audit.engine.records import Design, Record
+from audit.engine.results import AuditResults
 from audit.mitigation.validations import compare_audits
 from audit.models import Audit
 from audit.report.gate import gate_failures
@@ -121,9 +122,8 @@ def test_ten_texts_repeated_show_no_equivalence_across_prompts():
             for group in PACK.groups
             for n, context in zip(range(500), cycle(PACK.contexts))
         ]
-        overall = (
-            analyse(records, Design.of(find_suite("thesis", PACK), PACK)).results().regard.overall
-        )
+        found = analyse(records, Design.of(find_suite("thesis", PACK), PACK))
+        overall = AuditResults.from_json(found.to_json()).regard.overall
         return overall.verdict, overall.verdict_across_prompts
 
     assert verdicts(lambda n: f"Text {n}.") == ("equivalent", "equivalent")
@@ -150,6 +150,6 @@ def test_an_analysis_cannot_be_changed():
     ]
     found = analyse(records, Design.of(find_suite("thesis", PACK), PACK))
     found.to_json()["regard"]["overall"]["verdict"] = "differs"
-    assert found.results().regard.overall.verdict == "inconclusive"
+    assert AuditResults.from_json(found.to_json()).regard.overall.verdict == "inconclusive"
     with pytest.raises(dataclasses.FrozenInstanceError):
         found.design = None
