@@ -56,7 +56,11 @@ def test_listed_groups_are_masked_from_then_on(study, train_classifier):
     assert classifier.fairness.subject.flips == 0 < classifier.fairness.unmasked.flips
 
 
-def test_a_cancelled_training_resumes_at_its_fold(study, classifier, tiny_encoder, monkeypatch):
+def test_a_cancelled_training_resumes_at_its_fold(
+    study, train_classifier, tiny_encoder, monkeypatch
+):
+    # Not the shared fit, whose vectors may have left the cache and would differ in the last digits.
+    classifier = train_classifier(study)
     again = start_training(classifier.gold_set, recipe="quick", encoder=str(tiny_encoder))
     fits, fit = [], linear.fit_quick
 
